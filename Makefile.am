@@ -55,6 +55,7 @@ test_unit_unit_LDADD = libcore.la $(CHECK_LIBS)
 include src/core.mk
 include test/unit/core.mk
 include src/binding/binding.mk
+include src/lifecycle/exit_hook.mk
 include src/report/source.mk
 include src/report/report.mk
 include src/watch/analysis.mk

@@ -19,6 +19,8 @@ core_sources += \
 	src/base/site.hpp \
 	src/base/threading.hpp \
 	src/base/vote.hpp \
+	src/base/worker_thread.cpp \
+	src/base/worker_thread.hpp \
 	src/lifecycle/capture.cpp \
 	src/lifecycle/capture.hpp \
 	src/lifecycle/census.cpp \
@@ -67,6 +69,8 @@ core_sources += \
 	src/watch/ledger.hpp \
 	src/watch/requests.cpp \
 	src/watch/requests.hpp \
+	src/watch/signal_handlers.cpp \
+	src/watch/signal_handlers.hpp \
 	src/watch/slot.cpp \
 	src/watch/slot.hpp \
 	src/watch/step.hpp

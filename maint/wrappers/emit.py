@@ -88,13 +88,15 @@ def arguments_of(function: Function) -> str:
 
 def full_body(function: Function, rule: Rule, caller: str) -> list[str]:
     info = f"calls::{function.name}"
+    serial = (f'if (auto *own = programs_own<decltype(::{function.symbol})>("{function.symbol}", '
+              f"{caller})) return own({arguments_of(function)});")
     if "owns" in rule.directives:
         action = expand(rule.directives["owns"], function, rule)
-        return [forwarder(function, action),
+        return [serial, forwarder(function, action),
                 f"return result_of({info}, {action.replace('(...', f'({info}, {caller}', 1)});"]
     when = "When::anytime" if "anytime" in rule.directives else "When::in_mpi"
     action = expand(rule.directives["does"], function, rule)
-    return [forwarder(function, action),
+    return [serial, forwarder(function, action),
             f"const Entry entry({info}, {caller}, {when});",
             "if (entry.bypasses()) [[unlikely]] return forward();",
             "[[maybe_unused]] Slot &call = entry.slot();",

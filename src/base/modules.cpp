@@ -1,10 +1,13 @@
 #include "base/modules.hpp"
 
 #include "base/hash.hpp"
+#include "base/threading.hpp"
+#include "base/worker_thread.hpp"
 
 #include <link.h>
 
 #include <algorithm>
+#include <mutex>
 #include <span>
 
 namespace exeunt {
@@ -22,12 +25,59 @@ AddressRange range_of(const dl_phdr_info &info) {
 
 Module module_of(const dl_phdr_info &info) {
     const std::string_view path = info.dlpi_name;
-    return {std::string(path.substr(path.rfind('/') + 1)), range_of(info)};
+    return {std::string(path.substr(path.rfind('/') + 1)), range_of(info), std::string(path),
+            info.dlpi_addr};
+}
+
+// glibc does not reset the lock of dl_iterate_phdr in a forked child. If one of our workers held it
+// at that moment, the child would hang in its first dlopen or exception.
+SpinLock &fork_exclusion() {
+    static constinit SpinLock lock;
+    [[maybe_unused]] static const int registered =
+        pthread_atfork([] { lock.lock(); }, [] { lock.unlock(); }, [] { lock.unlock(); });
+    return lock;
+}
+
+// Null if it has no such entry.
+template <class Table>
+const Table *dynamic_table(const dl_phdr_info &info, int tag) {
+    const std::span segments(info.dlpi_phdr, info.dlpi_phnum);
+    const auto dynamic = std::ranges::find(segments, PT_DYNAMIC, &ElfW(Phdr)::p_type);
+    if (dynamic == segments.end()) return nullptr;
+    // NOLINTBEGIN(performance-no-int-to-ptr)
+    for (const auto *entry = reinterpret_cast<const ElfW(Dyn) *>(info.dlpi_addr + dynamic->p_vaddr);
+         entry->d_tag != DT_NULL; entry++) {
+        // The loader relocates the entry in place only where the section is writable.
+        const ElfW(Addr) address = entry->d_un.d_ptr;
+        if (entry->d_tag == tag)
+            return reinterpret_cast<const Table *>(
+                address < info.dlpi_addr ? address + info.dlpi_addr : address);
+    }
+    // NOLINTEND(performance-no-int-to-ptr)
+    return nullptr;
+}
+
+bool imports(const dl_phdr_info &info, std::string_view function) {
+    const auto *names = dynamic_table<char>(info, DT_STRTAB);
+    const auto *symbols = dynamic_table<ElfW(Sym)>(info, DT_SYMTAB);
+    // The second word counts the symbols: in the GNU table, those that are not defined here.
+    const auto *hash = dynamic_table<ElfW(Word)>(info, DT_GNU_HASH);
+    if (hash == nullptr) hash = dynamic_table<ElfW(Word)>(info, DT_HASH);
+    return names != nullptr && symbols != nullptr && hash != nullptr &&
+           std::ranges::any_of(std::span(symbols, hash[1]), [&](const ElfW(Sym) & symbol) {
+               return symbol.st_shndx == SHN_UNDEF && function == names + symbol.st_name;
+           });
+}
+
+const void *address_in_core() {
+    return reinterpret_cast<const void *>(&address_in_core);
 }
 
 // `visit` returns true to stop.
 template <class Visit>
 void visit_modules(Visit visit) {
+    std::unique_lock guard(fork_exclusion(), std::defer_lock);
+    if (on_worker_thread) guard.lock();
     dl_iterate_phdr([](dl_phdr_info *info, std::size_t,
                        void *visitor) { return (*static_cast<Visit *>(visitor))(*info) ? 1 : 0; },
                     &visit);
@@ -66,6 +116,41 @@ std::uint64_t modules_unloaded() {
         return true;
     });
     return count;
+}
+
+std::uint64_t loader_generation() {
+    std::uint64_t count = 0;
+    visit_modules([&](const dl_phdr_info &info) {
+        count = info.dlpi_adds + info.dlpi_subs;
+        return true;
+    });
+    return count;
+}
+
+std::size_t thread_local_bytes() {
+    std::size_t total = 0;
+    visit_modules([&](const dl_phdr_info &info) {
+        for (const auto &segment : std::span(info.dlpi_phdr, info.dlpi_phnum))
+            if (segment.p_type == PT_TLS) total += segment.p_memsz + segment.p_align;
+        return false;
+    });
+    return total;
+}
+
+bool any_library_imports(std::string_view function) {
+    bool found = false;
+    visit_modules([&](const dl_phdr_info &info) {
+        found = *info.dlpi_name != '\0' && !range_of(info).holds(address_in_core()) &&
+                imports(info, function);
+        return found;
+    });
+    return found;
+}
+
+std::string private_file(std::string_view name) {
+    const std::string core = module_holding(address_in_core()).path;
+    const std::size_t slash = core.rfind('/');
+    return slash == std::string::npos ? "" : core.substr(0, slash) + "/exeunt/" + std::string(name);
 }
 
 Module module_holding(const void *address) {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace exeunt {
@@ -19,6 +20,8 @@ struct AddressRange {
 struct Module {
     std::string name; // without its folder; empty for the executable
     AddressRange range;
+    std::string path = {};   // as the loader has it
+    std::uintptr_t bias = 0; // what the loader has added to its addresses
 };
 
 // What is loaded now.
@@ -41,5 +44,16 @@ Module module_holding(const void *address);
 
 // So far in this process.
 std::uint64_t modules_unloaded();
+// Changes whenever a module is loaded or unloaded.
+std::uint64_t loader_generation();
+
+// An upper bound on the thread-local data of one thread.
+std::size_t thread_local_bytes();
+
+// Whether a library other than the core calls that function of another.
+bool any_library_imports(std::string_view function);
+
+// The path of a file in the core's private folder. Empty if the core is not a library.
+std::string private_file(std::string_view name);
 
 } // namespace exeunt

@@ -2,6 +2,7 @@ include_HEADERS += include/exeunt.h include/exeunt.hpp
 
 binding_sources += \
 	src/binding/actions.hpp \
+	src/binding/allocation.cpp \
 	src/binding/attributes.cpp \
 	src/binding/attributes.hpp \
 	src/binding/bootstrap.cpp \
@@ -35,6 +36,8 @@ binding_sources += \
 	src/binding/one_sided.cpp \
 	src/binding/one_sided.hpp \
 	src/binding/patient_wait.hpp \
+	src/binding/polled_waitall.cpp \
+	src/binding/polled_waitall.hpp \
 	src/binding/quick.hpp \
 	src/binding/requests.cpp \
 	src/binding/requests.hpp \

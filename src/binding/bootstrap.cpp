@@ -1,6 +1,7 @@
 #include "binding/bootstrap.hpp"
 
 #include "binding/errors.hpp"
+#include "lifecycle/census.hpp"
 #include "lifecycle/watching.hpp"
 
 #include <optional>
@@ -78,6 +79,7 @@ private:
 } // namespace
 
 void start_watch_over(MPI_Comm job) {
+    const lifecycle::Census census;
     EngineBootstrap bootstrap(job);
     lifecycle::start_watching(bootstrap, abort_in_engine);
 }

@@ -1,6 +1,7 @@
 #include "binding/completion.hpp"
 
 #include "binding/messages.hpp"
+#include "binding/polled_waitall.hpp"
 
 #include <algorithm>
 #include <span>
@@ -102,25 +103,10 @@ public:
             if (request != nullptr) finish(*request, &request - records.data());
     }
 
-    // A wait for several requests does not show which of them hold it up, and a send may be
-    // complete though no receive matches it. So each such request is first waited for by itself.
-    void await_doubtful(Slot &call) const {
-        if (!has_doubtful_ || open_ < 2 || (concurrent && watch::slot_count > 1)) return;
-        // Some engines advance generalized and file requests only when those are tested.
-        if (std::ranges::any_of(records_, needs_own_tests)) return;
-        const ScopeExit unfocus([&] { call.focus = nullptr; });
-        for (std::size_t index = 0; index < records_.size(); index++) {
-            const Request *request = records_[index];
-            if (request == nullptr || request->state != Request::State::active ||
-                !request->step.may_finish_alone())
-                continue;
-            call.focus = request;
-            const watch::Blocked blocked(call, Waiting::all_requests);
-            for (int done = 0; done == 0;)
-                if (api.Request_get_status(handles_[index], &done, MPI_STATUS_IGNORE) !=
-                    MPI_SUCCESS)
-                    return;
-        }
+    int wait_for_all(Slot &call, Forward forward) const {
+        return has_doubtful_ && open_ > 1
+                   ? wait_for_all_requests(call, forward, records_, handles_, statuses_)
+                   : block(call, forward, Waiting::all_requests);
     }
 
     [[nodiscard]] std::size_t size() const { return records_.size(); }
@@ -162,12 +148,6 @@ private:
         watch::Requests::remove_plain(request);
     }
 
-    static bool needs_own_tests(const Request *request) {
-        if (request == nullptr) return false;
-        const Traits traits = request->step.traits;
-        return traits.kind == NeedKind::unknown || traits.does_io;
-    }
-
     // After an error it is not known which completed, or how.
     static void write_off(Request &request, MPI_Request handle) {
         ledger.note_inexact();
@@ -196,9 +176,7 @@ private:
 [[gnu::flatten]] int complete_all(Slot &call, Forward forward, Blocks blocks, int count,
                                   MPI_Request *handles, const int *flag, MPI_Status *&statuses) {
     Claims claims(call, count, handles, statuses, count);
-    if (blocks == Blocks::yes) claims.await_doubtful(call);
-    const int error =
-        blocks == Blocks::yes ? block(call, forward, Waiting::all_requests) : forward();
+    const int error = blocks == Blocks::yes ? claims.wait_for_all(call, forward) : forward();
     if (error != MPI_SUCCESS) return error;
     claims.succeed();
     if (flag == nullptr || *flag != 0) claims.complete_every_one();

@@ -2,6 +2,7 @@
 
 #include "base/settings.hpp"
 #include "binding/errors.hpp"
+#include "binding/messages.hpp"
 #include "binding/one_sided.hpp"
 #include "binding/patient_wait.hpp"
 #include "binding/window_gate.hpp"
@@ -33,6 +34,14 @@ std::vector<std::uint64_t> gather_all(MPI_Comm comm, std::span<const std::uint64
     return all;
 }
 
+bool peers_may_need_progress() {
+    bool any_active = false;
+    watch::requests.visit([&](const watch::Request &request) {
+        any_active |= request.state == watch::Request::State::active;
+    });
+    return any_active || has_unattended_sends || objects.count(Kind::window) > 0;
+}
+
 MPI_Win tolerant(const Object &window) {
     const auto handle = from_handle<MPI_Win>(window.handle);
     api.Win_set_errhandler(handle, MPI_ERRORS_RETURN);
@@ -56,13 +65,13 @@ std::vector<std::uint64_t> CommMembers::concatenate(std::span<const std::uint64_
 void EnginePort::sum(std::span<std::uint64_t> words) {
     const std::uint64_t ordinal =
         lifecycle::job().gate.enter({&calls::Finalize}, call_.frame.return_address);
-    call_.step.set_collective({.naps = true}, watch::finalize_gate_id, ordinal);
+    const bool may_nap = !peers_may_need_progress();
+    call_.step.set_collective({.naps = may_nap}, watch::finalize_gate_id, ordinal);
     const watch::Blocked blocked(call_);
     MPI_Request request = MPI_REQUEST_NULL;
     api.Iallreduce(MPI_IN_PLACE, words.data(), static_cast<int>(words.size()), MPI_UINT64_T,
                    MPI_SUM, whole_job(), &request);
-    wait_patiently(request, objects.count(Kind::window) > 0 ? nap_while_serving : nap_while_idle,
-                   [](auto /*waited*/) { return false; });
+    wait_patiently(request, may_nap, [](auto /*waited*/) { return false; });
 }
 
 std::vector<std::uint64_t> EnginePort::concatenate(std::span<const std::uint64_t> words) {
@@ -88,16 +97,17 @@ std::optional<lifecycle::Port::Message> EnginePort::unreceived_on(Object &comm) 
     const auto next = [&]() -> std::optional<Message> {
         int found = 0;
         MPI_Status status;
-        api.Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, handle, &found, &status);
-        return found == 0 ? std::nullopt
-                          : std::optional(Message{status.MPI_SOURCE, status.MPI_TAG});
+        const int error = api.Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, handle, &found, &status);
+        return error != MPI_SUCCESS || found == 0
+                   ? std::nullopt
+                   : std::optional(Message{status.MPI_SOURCE, status.MPI_TAG});
     };
+    const ErrorsReturn aside(handle); // it may have been revoked
     const std::optional<Message> first = next();
     if (!first || !settings().cleanup) return first;
 
     // MPICH 5 fails finalize over such messages. They are received into no space at all, which
     // the engine calls an error, because a sender's buffer may be gone.
-    const ErrorsReturn aside(handle);
     char nowhere = 0;
     for (auto message = first; message; message = next())
         api.Recv(&nowhere, 0, MPI_BYTE, message->source, message->tag, handle, MPI_STATUS_IGNORE);

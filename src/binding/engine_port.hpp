@@ -28,6 +28,7 @@ public:
 
     void sum(std::span<std::uint64_t> words) override;
     std::vector<std::uint64_t> concatenate(std::span<const std::uint64_t> words) override;
+    bool ranks_may_fail() override { return engine::tolerates_faults(); }
     void send(int rank, std::string_view bytes) override;
     std::string receive(int rank) override;
 

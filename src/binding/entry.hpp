@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/engine.hpp"
+#include "engine/other_mpi.hpp"
 #include "lifecycle/state.hpp"
 #include "watch/slot.hpp"
 
@@ -48,6 +49,15 @@ inline Slot *idle_slot() {
     if (slot == nullptr || slot->frame.call != nullptr || !state.usable()) [[unlikely]]
         return nullptr;
     return slot;
+}
+
+// A thread that has once called Exeunt has a slot, so a rank asks only on its first call.
+template <class Function>
+[[gnu::always_inline]] inline Function *programs_own(const char *symbol, Caller caller) {
+    if (watch::this_slot != nullptr) [[likely]]
+        return nullptr;
+    return reinterpret_cast<Function *>(
+        engine::programs_own_definition(symbol, caller.return_address()));
 }
 
 // A call that is about to be entered.

@@ -74,6 +74,7 @@ attr::Function handler_stand_in_at(std::size_t wanted, std::index_sequence<index
 
 attr::Function stand_in_for_handler(attr::Function handler, bool code_by_value) {
     if (handler == nullptr) return nullptr; // for the engine to refuse
+    has_own_handlers = true;
     for (std::size_t index = 0; index < most_handler_functions; index++) {
         attr::Function found = nullptr;
         if (!handler_functions.at(index).compare_exchange_strong(found, handler) &&
@@ -98,6 +99,9 @@ int set_errhandler(Slot & /*call*/, Forward forward, Object *object, MPI_Errhand
     if (find_live<Kind::errhandler>(handler) == nullptr &&
         !engine::is_built_in(Kind::errhandler, to_handle(handler)))
         lifecycle::note_unmodelled_call();
+    if (const Object *known = find_live<Kind::errhandler>(handler);
+        known == nullptr || !known->predefined)
+        has_own_handlers = true;
     if (object == nullptr) return MPI_SUCCESS;
     object->has_own_errhandler = true;
     if (object->predefined) remember_default_handler();

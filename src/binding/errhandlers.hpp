@@ -8,6 +8,9 @@ namespace exeunt::binding {
 // A function to give the engine in place of `handler`, which marks the user's code and calls it.
 attr::Function stand_in_for_handler(attr::Function handler, bool code_by_value);
 
+// Whether the program has made or set one.
+inline constinit Relaxed<bool> has_own_handlers{false};
+
 // As MPICH's MPIX handlers do.
 template <class Handler>
 constexpr bool takes_code_by_value = false;

@@ -64,8 +64,22 @@ int free_collectively(Slot &call, Forward forward, Object &object, Traits traits
 
 // An engine reuses a handle at once, and a stale copy would then name the new object.
 bool can_hold(const Object &object) {
-    return object.kind == Kind::datatype || (object.kind == Kind::comm && !object.team->foreign &&
-                                             !object.frees_at_once && !is_crowded());
+    // Engines keep tables with an entry for each member.
+    constexpr int most_members_held = 4096;
+    if (object.kind == Kind::datatype) return object.listed_blocks <= most_blocks_held;
+    return object.kind == Kind::comm && !object.team->foreign &&
+           object.team->size <= most_members_held && !object.frees_at_once && !is_crowded();
+}
+
+// A large datatype's memory goes back at once. If the engine gives its handle to the next datatype,
+// a small one is held in its place.
+void hold_placeholder(Handle freed) {
+    MPI_Datatype placeholder = MPI_DATATYPE_NULL;
+    if (api.Type_contiguous(1, MPI_BYTE, &placeholder) != MPI_SUCCESS) return;
+    const std::optional<Handle> spare = to_handle(placeholder) == freed
+                                            ? objects.hold(Kind::datatype, freed)
+                                            : to_handle(placeholder);
+    if (spare) free_in_engine(Kind::datatype, *spare);
 }
 
 int free_living(Slot &call, Forward forward, Object &object) {
@@ -85,8 +99,11 @@ int free_living(Slot &call, Forward forward, Object &object) {
         return error;
     }
     if (!can_hold(object)) {
+        const Handle handle = object.handle;
         objects.retire(object, Life::freed, site);
-        return forward();
+        const int error = forward();
+        if (error == MPI_SUCCESS && kind == Kind::datatype) hold_placeholder(handle);
+        return error;
     }
     if (const std::optional<Handle> oldest = objects.retire_and_hold(object, site))
         free_in_engine(kind, *oldest);

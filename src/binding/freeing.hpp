@@ -9,14 +9,18 @@ namespace exeunt::binding {
 int free_handle(const CallInfo &info, Caller caller, Forward forward, Kind kind,
                 const Handle *handle, bool &gone);
 
-// The common free of a datatype: it has one reference and no attributes. False for any other.
+// A freed datatype that lists more is not held back: engines take about 100 bytes for each.
+constexpr std::uint32_t most_blocks_held = 256;
+
+// The common free of a datatype: it is small, with one reference and no attributes. False for any
+// other.
 [[gnu::always_inline]] inline bool freed_plain_datatype(const CallInfo &info, Caller caller,
                                                         MPI_Datatype *type) {
     Slot *slot = idle_slot();
     Object *object =
         slot == nullptr || type == nullptr ? nullptr : find_live<Kind::datatype>(*type);
     if (object == nullptr || object->predefined || object->references > 1 ||
-        !object->attributes.empty())
+        !object->attributes.empty() || object->listed_blocks > most_blocks_held)
         return false;
     const DirectEntry entry({*slot, info, caller}, false);
     *type = MPI_DATATYPE_NULL;

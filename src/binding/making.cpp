@@ -47,7 +47,8 @@ void record_exposed(Slot &call, MPI_Datatype type) {
         combiner == MPI_COMBINER_F90_COMPLEX || combiner == MPI_COMBINER_F90_INTEGER)
         record_predefined(call, to_handle(type));
     else
-        objects.add(Kind::datatype, to_handle(type), users_site(call), registry::no_model);
+        objects.add(Kind::datatype, to_handle(type), users_site(call), registry::no_model)
+            .listed_blocks = countless_blocks;
 }
 
 } // namespace
@@ -68,10 +69,14 @@ void record_made(Slot &call, Kind kind, Handle handle, Model model) {
 
 int make_struct(Slot &call, Forward forward, std::int64_t count, const MPI_Datatype *parts,
                 MPI_Datatype *type) {
-    for (std::int64_t index = 0; parts != nullptr && index < count; index++)
-        if (const Object *part = find<Kind::datatype>(parts[index]); is_gone(part))
+    std::int64_t blocks = 0;
+    for (std::int64_t index = 0; parts != nullptr && index < count; index++) {
+        const Object *part = find<Kind::datatype>(parts[index]);
+        if (is_gone(part))
             if (const int error = refuse_stale(call, *part)) return error;
-    return make(call, forward, made<Kind::datatype>(type), registry::no_model);
+        blocks += blocks_of(1, part);
+    }
+    return make_datatype(call, forward, blocks_of(blocks, nullptr), type);
 }
 
 int make_predefined(Slot &call, Forward forward, const Made &output) {
@@ -85,6 +90,7 @@ int dup_datatype(Slot &call, Forward forward, Object *original, MPI_Datatype *co
     Object &made =
         objects.add(Kind::datatype, to_handle(*copy), users_site(call), registry::no_model);
     if (original == nullptr) return MPI_SUCCESS;
+    made.listed_blocks = original->listed_blocks;
     const int error = [&] {
         ScopeExit undo([&] {
             objects.retire(made, Life::freed, call.site());

@@ -4,6 +4,8 @@
 #include "binding/handles.hpp"
 #include "lifecycle/releases.hpp"
 
+#include <algorithm>
+
 namespace exeunt::binding {
 
 // A place where a call returns a handle.
@@ -27,11 +29,29 @@ template <class Function>
 [[gnu::always_inline]] inline int make(Slot &call, const Function &forward, const Made &output,
                                        Model model) {
     const int error = forward();
-    if (error != MPI_SUCCESS || output.place == nullptr) return error;
-    if (output.kind != Kind::datatype)
-        return record_made(call, output.kind, output.read(output.place), model), error;
-    objects.add(Kind::datatype, to_handle(*static_cast<const MPI_Datatype *>(output.place)),
-                users_site(call), model);
+    if (error == MPI_SUCCESS && output.place != nullptr)
+        record_made(call, output.kind, output.read(output.place), model);
+    return error;
+}
+
+constexpr std::uint32_t countless_blocks = UINT32_MAX;
+
+// For a constructor that lists `count` blocks of `part`. Regular strides count as one.
+inline std::uint32_t blocks_of(std::int64_t count, const Object *part) {
+    const auto listed =
+        static_cast<std::uint64_t>(std::clamp<std::int64_t>(count, 1, countless_blocks));
+    return std::min<std::uint64_t>(listed * (part == nullptr ? 1 : part->listed_blocks.get()),
+                                   countless_blocks);
+}
+
+template <class Function>
+[[gnu::always_inline]] inline int make_datatype(Slot &call, const Function &forward,
+                                                std::uint32_t listed_blocks,
+                                                const MPI_Datatype *type) {
+    const int error = forward();
+    if (error != MPI_SUCCESS || type == nullptr) return error;
+    objects.add(Kind::datatype, to_handle(*type), users_site(call), registry::no_model)
+        .listed_blocks = listed_blocks;
     // So that a loop which only makes and releases datatypes does not grow.
     if (!lifecycle::released_datatypes.empty()) free_released_datatypes(call);
     return error;

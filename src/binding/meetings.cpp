@@ -1,6 +1,8 @@
 #include "binding/meetings.hpp"
 
+#include "base/scope.hpp"
 #include "binding/collectives.hpp"
+#include "binding/messages.hpp"
 #include "binding/sessions.hpp"
 #include "binding/teams.hpp"
 #include "lifecycle/job.hpp"
@@ -33,21 +35,26 @@ int meet(Slot &call, Forward forward, std::vector<int> members, std::uint64_t ta
     return block(call, forward, watch::Waiting::each_peer);
 }
 
-std::uint64_t agree_on_id(Slot &call, MPI_Comm comm, bool inter) {
+// Sets the id, and whether every member has the communicator in its world model.
+void agree_on_id(Slot &call, MPI_Comm comm, Model model, registry::Membership &membership) {
     static std::atomic<std::uint32_t> proposals{0};
-    const std::uint64_t own = std::uint64_t(lifecycle::job().rank.get()) << 32 | ++proposals;
-    std::array<std::uint64_t, 2> highest{};
+    using Words = std::array<std::uint64_t, 2>;
+    const Words own = {std::uint64_t(lifecycle::job().rank.get()) << 32 | ++proposals,
+                       model == registry::world_model ? 0U : 1U};
+    Words highest{};
+    Words own_groups{};
     wait_on_engine(
         call,
         [&] {
             // On an intercommunicator a reduction gives the other group's result.
-            api.Allreduce(&own, highest.data(), 1, MPI_UINT64_T, MPI_MAX, comm);
-            return inter
-                       ? api.Allreduce(highest.data(), &highest[1], 1, MPI_UINT64_T, MPI_MAX, comm)
-                       : MPI_SUCCESS;
+            api.Allreduce(own.data(), highest.data(), own.size(), MPI_UINT64_T, MPI_MAX, comm);
+            return membership.side != 0 ? api.Allreduce(highest.data(), own_groups.data(),
+                                                        own.size(), MPI_UINT64_T, MPI_MAX, comm)
+                                        : MPI_SUCCESS;
         },
         nullptr);
-    return mix(golden_ratio, std::max(highest[0], highest[1]));
+    membership.id = mix(golden_ratio, std::max(highest[0], own_groups[0]));
+    membership.has_session_member = (highest[1] | own_groups[1]) != 0;
 }
 
 bool is_wholly_in_job(MPI_Comm comm, Model model) {
@@ -60,15 +67,41 @@ bool is_wholly_in_job(MPI_Comm comm, Model model) {
 
 void record_met(Slot &call, MPI_Comm child, Model model, const Object *parent) {
     if (child == MPI_COMM_NULL) return;
-    // Processes of another job may not run on Exeunt, so they are sent nothing.
-    if (!is_wholly_in_job(child, model))
+    // Processes of another job may not run on Exeunt, so they are sent nothing. Nor are
+    // those that may fail at any moment, which would leave only some members with an id.
+    if (engine::tolerates_faults() || !is_wholly_in_job(child, model))
         return record_foreign(call, Kind::comm, to_handle(child), model);
     std::uint64_t distinction = 0;
     registry::Membership membership = membership_of(child, model, distinction);
-    membership.id = agree_on_id(call, child, membership.side != 0);
+    agree_on_id(call, child, model, membership);
     record_comm(call, child, model, membership, parent);
     if (parent == nullptr && membership.side == 0 && membership.size == lifecycle::job().ranks)
         watch_sessions_over(child);
+}
+
+// A leader waits for its own group, and for the other leader to come. With a member in another job
+// no reduction holds that one back afterwards, so the leaders' arrivals are counted like messages.
+int lead_intercomm(Slot &call, Forward forward, Object &local, MPI_Comm bridge, int remote_leader,
+                   int tag) {
+    const Object *link = find<Kind::comm>(bridge);
+    if (is_gone(link))
+        if (const int error = refuse_stale(call, *link, &local)) return error;
+    Team &team = *local.team;
+    if (!team.foreign) enter(call, team, {}, {}, watch::any_rank, call.step);
+    if (is_gone(link) || !is_peer(link, remote_leader))
+        return or_distrust(team, [&] { return wait_on_unknown(call, forward); });
+
+    const int other = world_rank(*link, remote_leader);
+    const std::uint64_t key = mix(link->team->id, tag);
+    call.partner = other;
+    call.meeting = key;
+    ledger.count_sent(key, other, watch::leader_tag);
+    const ScopeExit count(
+        [&] { watch::Ledger::count_received(ledger.line(key, other, watch::leader_tag)); });
+    return or_distrust(team, [&] {
+        return team.foreign ? wait_on_unknown(call, forward)
+                            : block(call, forward, watch::Waiting::as_leader);
+    });
 }
 
 Model model_of_group(MPI_Group group) {
@@ -101,24 +134,11 @@ int make_comm_of_group(Slot &call, Forward forward, Object *parent, MPI_Group gr
 int make_intercomm(Slot &call, Forward forward, Object *local, int leader, MPI_Comm bridge,
                    int remote_leader, int tag, const MPI_Comm *child) {
     const auto create = [&] {
+        if (local != nullptr && local->team->rank == leader)
+            return lead_intercomm(call, forward, *local, bridge, remote_leader, tag);
         if (!is_peer(local, leader)) return wait_on_unknown(call, forward);
-        if (local->team->rank != leader) {
-            call.partner = world_rank(*local, leader);
-            return block_in_collective(call, forward, local, {}, watch::Waiting::with_leader);
-        }
-        const Object *link = find<Kind::comm>(bridge);
-        if (is_gone(link))
-            if (const int error = refuse_stale(call, *link, local)) return error;
-        Team &team = *local->team;
-        enter(call, team, {}, {}, watch::any_rank, call.step);
-        if (is_gone(link) || !is_peer(link, remote_leader))
-            return or_distrust(team, [&] { return wait_on_unknown(call, forward); });
-        // It waits for its own group, and for the other leader to come to the same meeting.
-        const int other = world_rank(*link, remote_leader);
-        const int own = lifecycle::job().rank;
-        call.partner = other;
-        call.meeting = mix(mix(tag, std::min(own, other)), std::max(own, other));
-        return or_distrust(team, [&] { return block(call, forward, watch::Waiting::as_leader); });
+        call.partner = world_rank(*local, leader);
+        return block_in_collective(call, forward, local, {}, watch::Waiting::with_leader);
     };
     if (const int error = with_context_id(call, create, local, Kind::comm, child)) return error;
     record_met(call, *child, local == nullptr ? registry::world_model : local->model, local);

@@ -11,6 +11,9 @@ using watch::ledger;
 
 enum class SendMode : std::uint8_t { standard, synchronous, buffered };
 
+// Whether a send may still be under way after the program has stopped waiting for it.
+inline constinit Relaxed<bool> has_unattended_sends{false};
+
 // A call that fails, or whose error handler throws, leaves the counts in doubt.
 template <class Function>
 [[gnu::always_inline]] inline int or_inexact(const Function &function) {
@@ -76,6 +79,7 @@ template <Form form, SendMode mode, class Function>
 [[gnu::always_inline]] inline int send(Slot &call, const Function &forward, Object *comm, int rank,
                                        int tag, std::int64_t count, Object *type,
                                        MPI_Request *request) {
+    if constexpr (mode == SendMode::buffered) has_unattended_sends = true;
     if (!is_peer(comm, rank) || tag < 0) [[unlikely]]
         return pass_uncounted(call, copy_of(forward), form, rank, request);
     const Envelope to{comm->team->id, world_rank(*comm, rank), tag};

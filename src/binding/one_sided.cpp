@@ -31,17 +31,23 @@ int raise_departed(Slot &call, Object &window, const std::optional<Epochs::Depar
     });
 }
 
-// `took` is whether the call is the one that asks for the lock.
+enum class LockCall : std::uint8_t { lock, flush, unlock };
+
+// Engines that lock lazily wait for the lock in any of these calls.
 int wait_for_lock(Slot &call, Forward forward, const Object &window, const Epochs::Lock &lock,
-                  bool took) {
+                  LockCall which) {
+    const bool took = which == LockCall::lock;
     const bool all = lock.target == Epochs::all_targets;
     if (window.team->foreign || !lock.contended || (!took && (lock.granted || all)))
         return wait_on_engine(call, forward, &window);
     // To be blocked in taking a remote lock shows that the engine is not lazy about them.
     const bool remote = !all && lock.target != window.team->rank;
-    call.step.set(
-        {.kind = NeedKind::lock, .exclusive = lock.exclusive, .granted_only = !(took && remote)},
-        window.team->id, lock.target);
+    call.step.set({.kind = NeedKind::lock,
+                   .certainty = which == LockCall::unlock ? watch::Certainty::maybe_done
+                                                          : watch::Certainty::sure,
+                   .exclusive = lock.exclusive,
+                   .granted_only = !(took && remote)},
+                  window.team->id, lock.target);
     return block(call, forward);
 }
 
@@ -116,7 +122,7 @@ int lock_window(Slot &call, Forward forward, Object *window, int target, bool ex
                             .site = users_site(call)};
     if (!epochs.begin_lock(lock)) return forward();
     ScopeExit undo([&] { epochs.end_lock(lock.target); });
-    if (const int error = wait_for_lock(call, forward, *window, lock, true)) return error;
+    if (const int error = wait_for_lock(call, forward, *window, lock, LockCall::lock)) return error;
     undo.dismiss();
     epochs.set_held(lock.target, true);
     return MPI_SUCCESS;
@@ -128,7 +134,11 @@ int unlock_window(Slot &call, Forward forward, Object *window, int target) {
     if (!lock) return forward();
     Epochs &epochs = epochs_of(*window);
     epochs.set_held(lock->target, false);
-    if (const int error = wait_for_lock(call, forward, *window, *lock, false)) return error;
+    // A lazy engine may be waiting for the lock here. But it may as well have given the lock up,
+    // and
+    // be slow to return while the next holder goes on, so this wait proves nothing.
+    if (const int error = wait_for_lock(call, forward, *window, *lock, LockCall::unlock))
+        return error;
     epochs.end_lock(lock->target);
     return MPI_SUCCESS;
 }
@@ -137,7 +147,7 @@ int flush_window(Slot &call, Forward forward, Object *window, int target) {
     const auto lock = is_target(window, target) && !engine::locks_eagerly()
                           ? epochs_of(*window).lock_on(target)
                           : std::nullopt;
-    return lock ? wait_for_lock(call, forward, *window, *lock, false)
+    return lock ? wait_for_lock(call, forward, *window, *lock, LockCall::flush)
                 : wait_on_engine(call, forward, window);
 }
 

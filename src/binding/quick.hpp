@@ -62,10 +62,11 @@ int quick_collective(const Opening &opening, const Function &forward, const Full
 template <class Function, class Full>
 int quick_make_datatype(const Opening &opening, const Function &forward, const Full &in_full,
                         MPI_Datatype part, const MPI_Datatype *type) {
-    if (find_live<Kind::datatype>(part) == nullptr) [[unlikely]]
+    const Object *record = find_live<Kind::datatype>(part);
+    if (record == nullptr) [[unlikely]]
         return in_full();
     const DirectEntry entry(opening, false);
-    return make(opening.slot, forward, made<Kind::datatype>(type), registry::no_model);
+    return make_datatype(opening.slot, forward, record->listed_blocks, type);
 }
 
 template <class Function, class Full>

@@ -1,5 +1,6 @@
 #include "binding/requests.hpp"
 
+#include "binding/messages.hpp"
 #include "lifecycle/capture.hpp"
 
 namespace exeunt::binding {
@@ -84,6 +85,7 @@ int free_request(Slot &call, Forward forward, const MPI_Request *handle) {
     if (request == nullptr) return forward();
     const ScopeExit settle([&] {
         if (*handle != MPI_REQUEST_NULL) return watch::Requests::unclaim(*request);
+        if (request->state == Request::State::active) has_unattended_sends = true;
         // It may yet take a message, and nobody will tell us.
         if (request->state == Request::State::active &&
             (request->step.traits.get().kind == NeedKind::receive || request->in_doubt))

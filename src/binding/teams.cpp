@@ -24,6 +24,11 @@ Traits all_of(const Object *comm) {
 }
 
 int create_collectively(Slot &call, Forward forward, Object *parent, Kind kind, const void *child) {
+    Team *team = concurrent ? watched(parent) : nullptr;
+    if (team != nullptr && team->creators++ > 0 && team->size > 1) team->children_raced = true;
+    const ScopeExit done([team] {
+        if (team != nullptr) team->creators--;
+    });
     return with_context_id(
         call, [&] { return block_in_collective(call, forward, parent, all_of(parent)); }, parent,
         kind, child);
@@ -41,7 +46,12 @@ Model model_of(const Object *comm) {
     return comm == nullptr ? registry::world_model : comm->model;
 }
 
-Object &record_team(Slot &call, Kind kind, Handle handle, Model model, std::unique_ptr<Team> team) {
+Object &record_team(Slot &call, Kind kind, Handle handle, Model model, std::unique_ptr<Team> team,
+                    const Object *parent) {
+    if (parent != nullptr && parent->team->children_raced) {
+        team->children_raced = true;
+        team->trusted = false;
+    }
     return objects.add(kind, handle, users_site(call), model, std::move(team));
 }
 
@@ -119,7 +129,7 @@ Object &record_comm(Slot &call, MPI_Comm comm, Model model, const Membership &me
     auto team = std::make_unique<Team>(membership);
     if (membership.peers > 0)
         team->peer_map = std::make_shared<registry::PeerMap>(membership.peers);
-    Object &made = record_team(call, Kind::comm, to_handle(comm), model, std::move(team));
+    Object &made = record_team(call, Kind::comm, to_handle(comm), model, std::move(team), parent);
     made.has_own_errhandler = parent == nullptr || parent->has_own_errhandler;
     return made;
 }
@@ -134,7 +144,7 @@ void record_foreign(Slot &call, Kind kind, Handle handle, Model model) {
     if (kind == Kind::window) team->epochs = std::make_unique<registry::Epochs>();
     team->side = inter != 0 ? 1 : 0;
     record_team(call, kind, handle, model == registry::no_model ? registry::world_model : model,
-                std::move(team));
+                std::move(team), nullptr);
 }
 
 int dup_comm(Slot &call, Forward forward, Object *parent, MPI_Comm *copy, MPI_Request *request) {
@@ -151,7 +161,9 @@ int dup_comm(Slot &call, Forward forward, Object *parent, MPI_Comm *copy, MPI_Re
     team->id = parent->team->next_child_id();
     if (parent->team->peer_map != nullptr)
         team->peer_map = std::make_shared<registry::PeerMap>(team->peers);
-    Object &made = record_team(call, Kind::comm, to_handle(*copy), parent->model, std::move(team));
+    Object &made =
+        record_team(call, Kind::comm, to_handle(*copy), parent->model, std::move(team), parent);
+    made.frees_at_once = parent->frees_at_once;
     made.has_own_errhandler = parent->has_own_errhandler;
     if (request != nullptr) note_being_made(call, made, *request);
 
@@ -176,7 +188,14 @@ int split_comm(Slot &call, Forward forward, Object *parent, const MPI_Comm *chil
     std::uint64_t distinction = 0;
     Membership membership = membership_of(*child, parent->model, distinction);
     membership.id = mix(id, distinction);
+    membership.has_session_member = parent->team->has_session_member;
     record_comm(call, *child, parent->model, membership, parent);
+    return MPI_SUCCESS;
+}
+
+int make_graph_comm(Slot &call, Forward forward, Object *parent, const MPI_Comm *child) {
+    if (const int error = split_comm(call, forward, parent, child)) return error;
+    if (Object *made = find_live<Kind::comm>(*child)) made->frees_at_once = true;
     return MPI_SUCCESS;
 }
 
@@ -186,8 +205,8 @@ int make_window(Slot &call, Forward forward, Object *comm, const MPI_Win *window
     auto team = std::make_unique<Team>(like(comm));
     team->epochs = std::make_unique<registry::Epochs>();
     Object &made =
-        record_team(call, Kind::window, to_handle(*window), model_of(comm), std::move(team));
-    if (watched(comm) == nullptr) return MPI_SUCCESS;
+        record_team(call, Kind::window, to_handle(*window), model_of(comm), std::move(team), comm);
+    if (watched(comm) == nullptr || engine::tolerates_faults()) return MPI_SUCCESS;
     open_gate(call, made, *comm);
     // Afterwards, since a creation that fails on some ranks must not leave the others waiting.
     EnginePort port(call);
@@ -211,7 +230,7 @@ int open_file(Slot &call, Forward forward, Object *comm, const char *path, const
         return error;
     }
     Object &made = record_team(call, Kind::file, to_handle(*file), model_of(comm),
-                               std::make_unique<Team>(like(comm)));
+                               std::make_unique<Team>(like(comm)), comm);
     objects.rename(made, {path, strnlen(path, longest_path_kept)});
     return MPI_SUCCESS;
 }

@@ -10,6 +10,8 @@ int dup_comm(Slot &call, Forward forward, Object *parent, MPI_Comm *copy, MPI_Re
 
 // Collective over all of `parent`.
 int split_comm(Slot &call, Forward forward, Object *parent, const MPI_Comm *child);
+// The same, for one that holds a graph of any size.
+int make_graph_comm(Slot &call, Forward forward, Object *parent, const MPI_Comm *child);
 int make_window(Slot &call, Forward forward, Object *comm, const MPI_Win *window);
 int open_file(Slot &call, Forward forward, Object *comm, const char *path, const MPI_File *file);
 

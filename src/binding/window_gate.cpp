@@ -29,13 +29,10 @@ void join(Epochs &epochs) {
 
 // False if the watch has let this rank leave.
 bool wait_for_all(Slot &call, Epochs &epochs) {
-    Traits traits = call.step.traits;
-    traits.naps = true;
-    call.step.traits = traits;
     const watch::Blocked blocked(call, watch::Waiting::window_gate);
     auto request = from_handle<MPI_Request>(epochs.gate().request);
     microseconds next_call = first_call_for_help;
-    const bool all_came = wait_patiently(request, nap_while_serving, [&](microseconds waited) {
+    const bool all_came = wait_patiently(request, false, [&](microseconds waited) {
         if (waited >= next_call) {
             next_call = 2 * waited;
             lifecycle::hurry_watch();

@@ -5,6 +5,8 @@
 #include "binding/engine_port.hpp"
 #include "binding/errors.hpp"
 #include "binding/world_ranks.hpp"
+#include "engine/other_mpi.hpp"
+#include "lifecycle/capture.hpp"
 #include "lifecycle/census.hpp"
 #include "lifecycle/exit.hpp"
 #include "lifecycle/finalize.hpp"
@@ -60,8 +62,8 @@ MPI_Comm make_job_comm(MPI_Group world) {
 
 int start_world(Slot &call, Forward forward) {
     const std::lock_guard guard(job().models);
-    const lifecycle::Census census;
     {
+        const lifecycle::Census census;
         const engine::Workarounds workarounds;
         if (const int error = forward()) return error;
     }
@@ -98,11 +100,14 @@ void begin_model(Slot &call, Model model, MPI_Group world) {
     job().ranks = ranks;
     job().process = getpid();
     job().began.set(users_site(call));
+    job().ranks_may_fail = engine::tolerates_faults();
+    if (job().ranks_may_fail) lifecycle::note_unmodelled_call();
     open_numbering(model, world);
     record_predefined();
     lifecycle::released_datatypes.reopen();
     lifecycle::released_teams.reopen();
-    lifecycle::install_fork_handler();
+    lifecycle::prepare_for_fork_and_exit();
+    engine::keep_core_from_children();
 }
 
 bool would_restart_in_vain() {

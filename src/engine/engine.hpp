@@ -116,6 +116,8 @@ void call_null_files_handler();
 // Called when the last model has ended.
 void after_last_finalize();
 
+// Whether the job goes on after a rank has died, and calls that need that rank return errors.
+bool tolerates_faults();
 // Whether MPI_Win_lock returns only once it has the lock.
 bool locks_eagerly();
 

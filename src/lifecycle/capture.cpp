@@ -35,6 +35,8 @@ void copy_trace(const registry::Trace &trace, const Modules &modules, ObjectStat
     const registry::Trace::View view = trace.view();
     state.entered = view.entered;
     state.digest = view.digest;
+    state.prior_digest = view.prior_digest;
+    state.trusted = state.trusted && !view.torn;
     for (const auto &[signature, return_address] : view.recent)
         state.recent.push_back({signature.call->family, signature.root, op_name(signature.op),
                                 signature.bytes, modules.key_of(return_address)});
@@ -44,7 +46,8 @@ std::vector<ObjectState> team_states(const Modules &modules, bool only_world) {
     std::vector<ObjectState> states;
     registry::objects.visit_teams([&](const Object &object) {
         const registry::Team &team = *object.team;
-        if (team.foreign || (only_world && object.model != registry::world_model)) return;
+        const bool in_world = object.model == registry::world_model && !team.has_session_member;
+        if (team.foreign || (only_world && !in_world)) return;
         ObjectState state{
             team.id,     object.kind, team.size, team.side, object.life > registry::Life::released,
             team.trusted};
@@ -78,10 +81,18 @@ std::vector<watch::HeldLock> held_locks() {
     return held;
 }
 
-void count_other_callers(const std::vector<int> &blocked, RankState &rank) {
+std::uint64_t count_interruptions(Slot &slot) {
+    const bool in_handler = watch::may_be_in_signal_handler(
+        slot.thread_id, slot.frame.stack_pointer, slot.usually_blocked);
+    if (in_handler || slot.was_in_handler) slot.interruptions = slot.interruptions + 1;
+    slot.was_in_handler = in_handler;
+    return slot.interruptions;
+}
+
+void count_other_callers(const Modules &modules, const std::vector<int> &blocked, RankState &rank) {
     // Below MPI_THREAD_MULTIPLE no thread may call MPI while another is in it.
     if (!concurrent) return;
-    const std::vector<watch::ThreadId> threads = program_threads();
+    const std::vector<watch::ThreadId> threads = program_threads(modules);
     rank.other_callers = threads.empty();
     if (threads.empty() && watch::thread_use(blocked.front())) rank.activity += ++signs_of_life;
     for (const watch::ThreadId &thread : threads) {
@@ -100,7 +111,8 @@ bool add_waits(const std::vector<Slot *> &blocked, const Modules &modules, RankS
         const watch::ThreadUse use =
             watch::thread_use(slot->thread_id).value_or(watch::ThreadUse{});
         if (use.stopped) return false;
-        wait.asleep = wait.asleep || use.asleep;
+        wait.asleep = use.asleep;
+        wait.interruptions = count_interruptions(*slot);
         wait.cpu_ns = use.cpu_ns;
         if (reader.does_io(*slot))
             rank.activity += use.io_bytes + (use.in_disk_wait ? ++signs_of_life : 0);
@@ -108,7 +120,7 @@ bool add_waits(const std::vector<Slot *> &blocked, const Modules &modules, RankS
         threads.push_back(slot->thread_id);
     }
     rank.posted = reader.posted();
-    count_other_callers(threads, rank);
+    count_other_callers(modules, threads, rank);
     return true;
 }
 

@@ -1,12 +1,13 @@
 // Tells the engine's threads and ours, which never call MPI, from the program's.
 #pragma once
 
+#include "base/modules.hpp"
 #include "watch/threads.hpp"
 
 namespace exeunt::lifecycle {
 
-// Threads that are born during its life are not the program's, provided that the program has no
-// other thread that could have made them.
+// Around the start of the engine or the watch. It matters only for threads whose start routine is
+// not known: those born during its life are not the program's, if no other thread could make them.
 class Census {
 public:
     Census();
@@ -19,6 +20,6 @@ private:
 };
 
 // Empty if threads cannot be listed.
-std::vector<watch::ThreadId> program_threads();
+std::vector<watch::ThreadId> program_threads(const Modules &modules);
 
 } // namespace exeunt::lifecycle

@@ -1,17 +1,15 @@
-// What happens when the process forks or ends.
+// What happens when the process forks or ends. Any exit handler or destructor may be the one that
+// finalizes, so a rank counts as gone only once all of them have run. doc/lifecycle.md has the
+// order.
 #pragma once
 
 namespace exeunt::lifecycle {
 
-// From the library's constructor. Handlers run in reverse, so ours then follows every static
-// destructor and atexit handler, any of which may be the one that finalizes.
-void install_exit_handler();
+// From the core's constructor and destructor.
+void after_load();
+void before_unload();
 
-// From the library's destructor, which runs before those of the engine and UCX. With `is_last`,
-// the destructors of all code that uses MPI have run.
-void before_unload(bool is_last);
-
-// When a model first starts.
-void install_fork_handler();
+// When a model starts.
+void prepare_for_fork_and_exit();
 
 } // namespace exeunt::lifecycle

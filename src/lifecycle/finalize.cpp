@@ -113,6 +113,7 @@ void Finalizer::delete_world_attributes() {
 }
 
 void Finalizer::close_passive_epochs() {
+    if (port_->ranks_may_fail()) return;
     for (Object *window : of_the_world(Kind::window)) {
         for (const registry::Epochs::Lock &lock : window->team->epochs->locks()) {
             note_open_lock(*window, lock.site, slot_->site(), notices_);
@@ -122,6 +123,7 @@ void Finalizer::close_passive_epochs() {
 }
 
 void Finalizer::pass_gate() {
+    if (port_->ranks_may_fail()) return;
     const registry::Balance balance = objects.balance();
     std::array<std::uint64_t, 3> totals = {balance.sum, balance.trusted ? 0U : 1U,
                                            released_teams.empty() ? 0U : 1U};
@@ -144,6 +146,19 @@ void Finalizer::delete_leftover_attributes() {
 }
 
 void Finalizer::release_leftovers() {
+    if (port_->ranks_may_fail()) {
+        // After a failure a correct program has requests, messages and files that it cannot end.
+        note_leaks_of(world_model, slot_->site(), notices_);
+        for (const report::Notice &notice : std::exchange(notices_, {})) report::publish(notice);
+    } else {
+        release_shared_leftovers();
+    }
+    if (settings().cleanup) free_local_leftovers(*port_, world_model, slot_->site());
+    stage_done_ = true; // what follows is the user's code, and the above must not be repeated
+    reclaim_memory(*slot_, false);
+}
+
+void Finalizer::release_shared_leftovers() {
     const Site site = slot_->site();
     // Until every rank is here, a message may be meant for a callback.
     std::uint64_t nothing = 0;
@@ -170,9 +185,6 @@ void Finalizer::release_leftovers() {
     if (offers > 0)
         for (const Agreed &agreed : agree(*port_, offered))
             free_and_retire(*port_, agreed, registry::Life::finalized, site);
-    if (settings().cleanup) free_local_leftovers(*port_, world_model, site);
-    stage_done_ = true; // what follows is the user's code, and the above must not be repeated
-    reclaim_memory(*slot_, false);
 }
 
 void Finalizer::finalize_engine() {

@@ -23,6 +23,7 @@ private:
     void pass_gate();
     void delete_leftover_attributes();
     void release_leftovers();
+    void release_shared_leftovers();
     void finalize_engine();
 
     void run_hooks(Stage stage, bool close);

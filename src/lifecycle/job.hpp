@@ -13,6 +13,7 @@ struct Job {
 
     Relaxed<int> rank{unknown_rank};
     Relaxed<int> ranks{0};
+    Relaxed<bool> ranks_may_fail; // the engine goes on without them
     Relaxed<int> main_thread;
     Relaxed<int> process; // a forked child has another id
     SharedSite began;     // the latest model

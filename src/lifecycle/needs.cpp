@@ -20,10 +20,6 @@ bool waits_on_requests(const Slot &slot) {
     return slot.waiting == Waiting::all_requests || slot.waiting == Waiting::any_request;
 }
 
-Need peer_need(int peer, Certainty certainty) {
-    return {.kind = NeedKind::peer, .certainty = certainty, .peer = peer};
-}
-
 } // namespace
 
 NeedReader::NeedReader(const Modules &modules, const std::vector<Slot *> &blocked)
@@ -100,15 +96,21 @@ watch::Wait NeedReader::wait_of(Slot &slot) const {
         if (wait.needs.empty()) wait.needs = {Need{.kind = NeedKind::engine}};
     } else {
         wait.needs = {own_need(slot)};
-        wait.asleep = slot.step.traits.get().naps;
+        wait.naps = slot.step.traits.get().naps;
         wait.can_defer = slot.waiting == Waiting::window_gate;
         if (slot.waiting == Waiting::exchange)
-            wait.needs.push_back(peer_need(slot.partner, Certainty::maybe_done));
-        if (slot.waiting == Waiting::with_leader)
-            wait.needs.push_back(peer_need(slot.partner, Certainty::sure));
-        if (slot.waiting == Waiting::as_leader)
             wait.needs.push_back(
-                {.kind = NeedKind::meeting, .object = slot.meeting, .peer = slot.partner});
+                {.kind = NeedKind::peer, .certainty = Certainty::maybe_done, .peer = slot.partner});
+        if (slot.waiting == Waiting::with_leader)
+            wait.needs.push_back({.kind = NeedKind::peer,
+                                  .object = wait.needs[0].object,
+                                  .peer = slot.partner,
+                                  .ordinal = wait.needs[0].ordinal});
+        if (slot.waiting == Waiting::as_leader)
+            wait.needs.push_back({.kind = NeedKind::meeting,
+                                  .object = slot.meeting,
+                                  .peer = slot.partner,
+                                  .tag = watch::leader_tag});
         // Even a lock that nobody holds may need its target to enter MPI.
         if (wait.needs[0].kind == NeedKind::lock)
             wait.needs.push_back({.kind = NeedKind::engine, .object = wait.needs[0].object});

@@ -21,6 +21,8 @@ public:
 // As Members, it is the whole job, and its sum waits without burning a core.
 class Port : public Members {
 public:
+    // The job goes on without ranks that die, so no step may wait for all of them.
+    virtual bool ranks_may_fail() { return false; }
     virtual void send(int rank, std::string_view bytes) = 0;
     virtual std::string receive(int rank) = 0;
 

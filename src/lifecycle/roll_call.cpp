@@ -26,7 +26,7 @@ milliseconds patience() {
 RollCall::RollCall(void (*abort_job)(int status)) {
     if (job().ranks == 1 || settings().stall == milliseconds(0)) return;
     try {
-        thread_ = std::thread([this, abort_job] { wait(abort_job); });
+        thread_ = WorkerThread("exeunt-init", [this, abort_job] { wait(abort_job); });
     } catch (const std::system_error &) { // the watch will fail likewise, and say so
     }
 }

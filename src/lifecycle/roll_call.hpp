@@ -2,9 +2,9 @@
 // cause is that some of them are not on Exeunt.
 #pragma once
 
+#include "base/worker_thread.hpp"
 #include <condition_variable>
 #include <mutex>
-#include <thread>
 
 namespace exeunt::lifecycle {
 
@@ -22,7 +22,7 @@ private:
     std::mutex lock_;
     std::condition_variable came_;
     bool all_came_ = false;
-    std::thread thread_;
+    WorkerThread thread_;
 };
 
 } // namespace exeunt::lifecycle

@@ -131,7 +131,7 @@ void tell_watch_all_are_finalizing() {
 void tell_watch_of_exit(bool certain) {
     auto &watching = immortal<Watching>();
     watching.rank.exiting = true;
-    if (watching.service != nullptr) watching.service->depart(certain);
+    if (watching.service != nullptr) watching.service->depart(certain && !job().ranks_may_fail);
 }
 
 } // namespace exeunt::lifecycle

@@ -38,15 +38,17 @@ struct Object {
     Relaxed<bool> predefined;
     Relaxed<bool> has_own_errhandler;
     Relaxed<bool> had_attributes;
-    Relaxed<bool> frees_at_once; // the engine's free does something that the user can see
+    Relaxed<bool> frees_at_once; // the engine's free has a visible effect, or returns much memory
     Relaxed<bool> has_shortcuts;
     Relaxed<bool> given_to_operator;
     std::uint8_t op_code = user_op_code;
     bool indexed = false;
     std::uint8_t place_in_history = 0; // once freed
     attr::Store attributes;
-    std::unique_ptr<Team> team;        // of a communicator, window or file
-    Relaxed<std::int64_t> size{-1};    // of a datatype, once asked
+    std::unique_ptr<Team> team;     // of a communicator, window or file
+    Relaxed<std::int64_t> size{-1}; // of a datatype, once asked
+    // Of a datatype: a bound on the blocks that its description lists, and so on its memory.
+    Relaxed<std::uint32_t> listed_blocks;
     Relaxed<std::uint64_t> number;     // counts objects of its kind, from 1
     Relaxed<std::uint32_t> references; // an engine may hand out one handle several times
     Model model = no_model;

@@ -9,7 +9,8 @@ namespace {
 constexpr std::uint64_t first_predefined_number = std::uint64_t{1} << 63;
 
 void weigh(const Object &object, Balance &balance) {
-    if (object.team == nullptr || object.model != world_model) return;
+    if (object.team == nullptr || object.model != world_model || object.team->has_session_member)
+        return;
     balance.sum += object.team->share_of_balance();
     balance.trusted = balance.trusted && object.team->trusted;
 }
@@ -21,6 +22,7 @@ inline void Registry::bring_to_life(Shelf &home, Object &object, std::uint64_t n
     object.has_own_errhandler = false;
     object.had_attributes = false;
     object.frees_at_once = false;
+    object.listed_blocks = 1;
     object.given_to_operator = false;
     object.op_code = user_op_code;
     object.size = -1;
@@ -156,7 +158,16 @@ void Registry::retire(Object &object, Life life, Site site) {
     retire_locked(home, object, Life::freed, site);
     if (object.is_live()) [[unlikely]]
         return object.handle;
-    const Handle oldest = std::exchange(home.held[home.held_so_far % hold_length], object.handle);
+    return hold_locked(home, object.handle);
+}
+
+std::optional<Handle> Registry::hold(Kind kind, Handle handle) {
+    const std::lock_guard guard(lock_);
+    return hold_locked(shelf(kind), handle);
+}
+
+inline std::optional<Handle> Registry::hold_locked(Shelf &home, Handle handle) {
+    const Handle oldest = std::exchange(home.held[home.held_so_far % hold_length], handle);
     return home.held_so_far++ < hold_length ? std::nullopt : std::optional(oldest);
 }
 

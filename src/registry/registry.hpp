@@ -54,6 +54,8 @@ public:
     // Retires an object whose handle the engine should not reuse yet. Returns a handle for the
     // caller to free: its own if it lives on, or the one held longest once there are too many.
     std::optional<Handle> retire_and_hold(Object &object, Site site);
+    // For an object that has no record.
+    std::optional<Handle> hold(Kind kind, Handle handle);
     std::vector<Handle> stop_holding(Kind kind);
 
     // Those not yet retired.
@@ -104,6 +106,7 @@ private:
     }
     static void bring_to_life(Shelf &home, Object &object, std::uint64_t number);
     Object &enter(Kind kind, Handle handle, std::uint64_t number, std::unique_ptr<Team> team);
+    static std::optional<Handle> hold_locked(Shelf &home, Handle handle);
     void displace(Object &object);
     void recycle(Object &object);
     void retire_locked(Shelf &home, Object &object, Life life, Site site);

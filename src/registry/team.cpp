@@ -14,15 +14,23 @@ PeerMap::PeerMap(int size)
 }
 
 Trace::Ring *Trace::make_ring() {
-    auto *ring = new Ring();
-    ring_.store(ring, std::memory_order_release);
-    return ring;
+    auto made = std::make_unique<Ring>();
+    Ring *known = nullptr;
+    return ring_.compare_exchange_strong(known, made.get()) ? made.release() : known;
+}
+
+std::uint64_t Trace::shortened(std::uint64_t digest, std::uint64_t weight) {
+    constexpr std::uint64_t inverse = 0xf1de83e19937733d;
+    static_assert(golden_ratio * inverse == 1);
+    return std::rotr(digest * inverse - weight, digest_rotation);
 }
 
 Trace::View Trace::view() const {
     View view;
     view.recent.reserve(remembered);
-    for (;; sched_yield()) {
+    // The reader holds the registry's lock, so it must not wait long for a writer.
+    constexpr int most_tries = 1000;
+    for (int tries = 0; tries < most_tries; tries++, sched_yield()) {
         const std::uint64_t version = version_.load(std::memory_order_acquire);
         const Ring *ring = ring_.load(std::memory_order_acquire);
         view.entered = version / 2;
@@ -35,8 +43,18 @@ Trace::View Trace::view() const {
                 {{cell.call, cell.root, cell.op, cell.bytes}, cell.return_address});
         }
         fence(std::memory_order_acquire);
-        if (version_.load(std::memory_order_relaxed) == view.entered * 2) return view;
+        const auto is_unwritten = [](const Step &step) { return step.signature.call == nullptr; };
+        if (version_.load(std::memory_order_relaxed) != view.entered * 2 ||
+            std::ranges::any_of(view.recent, is_unwritten))
+            continue;
+        view.prior_digest = view.digest;
+        if (kept > 0 && view.recent.back().signature.root != left_out)
+            view.prior_digest = shortened(view.digest, view.recent.back().signature.weight());
+        for (Step &step : view.recent)
+            if (step.signature.root == left_out) step.signature.root = Signature().root;
+        return view;
     }
+    return {.recent = {}, .torn = true};
 }
 
 Team::Team(const Membership &membership) : Membership(membership) {}

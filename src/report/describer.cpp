@@ -1,4 +1,6 @@
 #include "report/describer.hpp"
+#include "base/modules.hpp"
+#include "base/worker_thread.hpp"
 
 #include <dlfcn.h>
 #include <unistd.h>
@@ -6,6 +8,7 @@
 #include <atomic>
 #include <chrono>
 #include <string>
+#include <system_error>
 #include <thread>
 
 namespace exeunt::report {
@@ -20,22 +23,46 @@ constinit std::atomic<const exeunt_describer *> loaded = nullptr;
 // Not a mutex: a child that was forked in mid-use must see that the holder is not its own.
 constinit std::atomic<pid_t> holder = 0;
 
-std::string plugin_path() {
-    if (chosen_path != nullptr) return chosen_path;
-    Dl_info core;
-    if (dladdr(&loaded, &core) == 0) return {};
-    const std::string library = core.dli_fname;
-    const std::size_t slash = library.rfind('/');
-    return slash == std::string::npos ? "" : library.substr(0, slash) + "/exeunt/describe.so";
-}
+// Well within the time that a rank has to describe itself.
+constexpr std::chrono::seconds longest_load{2};
+
+constinit std::atomic<bool> has_topology = false;
+constinit std::atomic<bool> helper_is_loading = false;
 
 // A failure is not remembered, since it may be for want of a descriptor.
-const exeunt_describer *load() {
-    if (const exeunt_describer *plugin = loaded.load()) return plugin;
-    const std::string path = plugin_path();
-    void *handle = path.empty() ? nullptr : dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-    if (handle == nullptr) return nullptr;
-    loaded = static_cast<const exeunt_describer *>(dlsym(handle, EXEUNT_DESCRIBER_SYMBOL));
+void load_now(Describer::Needs needs) {
+    if (loaded == nullptr) {
+        const std::string path = chosen_path != nullptr ? chosen_path : private_file("describe.so");
+        void *handle = path.empty() ? nullptr : dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+        if (handle != nullptr)
+            loaded = static_cast<const exeunt_describer *>(dlsym(handle, EXEUNT_DESCRIBER_SYMBOL));
+    }
+    if (loaded == nullptr || needs != Describer::Needs::topology) return;
+    loaded.load()->load_topology();
+    has_topology = true;
+}
+
+// The program may hold the loader's lock, in a constructor that waits in MPI or finalizes. A worker
+// that waited for the lock would stop answering and could not be joined, so a helper waits instead.
+void load_with_helper() {
+    if (helper_is_loading.exchange(true)) return;
+    try {
+        const WorkerThread helper("exeunt-load", [] {
+            load_now(Describer::Needs::topology);
+            helper_is_loading = false;
+        });
+    } catch (const std::system_error &) {
+        helper_is_loading = false;
+    }
+    const auto deadline = std::chrono::steady_clock::now() + longest_load;
+    while (helper_is_loading && std::chrono::steady_clock::now() < deadline)
+        std::this_thread::sleep_for(retry_pause);
+}
+
+const exeunt_describer *load(Describer::Needs needs) {
+    const bool ready =
+        needs == Describer::Needs::topology ? has_topology.load() : loaded != nullptr;
+    if (!ready) on_worker_thread ? load_with_helper() : load_now(needs);
     return loaded;
 }
 
@@ -50,7 +77,7 @@ bool acquire() {
 
 } // namespace
 
-Describer::Describer() : plugin_(load()) {
+Describer::Describer(Needs needs) : plugin_(load(needs)) {
     if (plugin_ != nullptr && !acquire()) plugin_ = nullptr;
 }
 

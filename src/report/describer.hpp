@@ -8,7 +8,9 @@ namespace exeunt::report {
 // Sole use of the plugin, for as long as it lives. The first one loads it.
 class Describer {
 public:
-    Describer();
+    enum class Needs : bool { symbols, topology };
+
+    explicit Describer(Needs needs = Needs::symbols);
     ~Describer();
     Describer(const Describer &) = delete;
     Describer &operator=(const Describer &) = delete;

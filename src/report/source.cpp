@@ -1,10 +1,11 @@
 #include "report/source.hpp"
 
+#include "base/modules.hpp"
+#include "base/worker_thread.hpp"
 #include "report/describer.hpp"
 #include "report/function_name.hpp"
 
 #include <dlfcn.h>
-#include <link.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -39,37 +40,6 @@ std::string executable_path() {
     return std::string(path);
 }
 
-// What the loader knows of an address.
-struct Loaded {
-    std::uintptr_t pc = 0;
-    std::uint64_t generation = 0;
-    std::uintptr_t bias = 0;
-    bool found = false;
-    std::array<char, PATH_MAX> name{}; // empty for the executable
-};
-
-int match_module(dl_phdr_info *module, std::size_t /*size*/, void *data) {
-    auto &loaded = *static_cast<Loaded *>(data);
-    loaded.generation = module->dlpi_adds + module->dlpi_subs;
-    for (std::size_t i = 0; i < module->dlpi_phnum; ++i) {
-        const auto &segment = module->dlpi_phdr[i];
-        const std::uintptr_t offset = loaded.pc - module->dlpi_addr - segment.p_vaddr;
-        if (segment.p_type != PT_LOAD || offset >= segment.p_memsz) continue;
-        loaded.found = true;
-        loaded.bias = module->dlpi_addr;
-        std::string_view(module->dlpi_name).copy(loaded.name.data(), loaded.name.size() - 1);
-        return 1;
-    }
-    return 0;
-}
-
-Loaded ask_loader(std::uintptr_t pc) {
-    Loaded loaded;
-    loaded.pc = pc;
-    dl_iterate_phdr(match_module, &loaded);
-    return loaded;
-}
-
 // The frames at one call instruction, innermost first.
 struct Call {
     std::uintptr_t return_address = 0;
@@ -101,7 +71,8 @@ void receive_frame(void *call, const exeunt_frame *found) noexcept {
 
 void add_exported_name(Call &call) {
     Dl_info symbol{};
-    dladdr(reinterpret_cast<const void *>(call.return_address - 1), &symbol);
+    // It takes the loader's lock, which a worker must not wait for.
+    if (!on_worker_thread) dladdr(reinterpret_cast<const void *>(call.return_address - 1), &symbol);
     add_frame(call, {symbol.dli_sname != nullptr ? symbol.dli_sname : "", "", 0,
                      reinterpret_cast<std::uintptr_t>(symbol.dli_saddr), 0});
 }
@@ -111,11 +82,11 @@ std::optional<Call> call_at(std::uintptr_t pc) {
     Call call = {pc + 1, {}};
     {
         const Describer plugin;
-        const Loaded loaded = ask_loader(pc);
-        if (!loaded.found) return std::nullopt;
-        call.bare.module = loaded.name[0] != '\0' ? loaded.name.data() : executable_path();
-        call.bare.offset = call.return_address - loaded.bias;
-        if (plugin) plugin->frames_at(loaded.generation, pc, receive_frame, &call);
+        const Module module = module_holding(reinterpret_cast<const void *>(pc));
+        if (module.range.end == 0) return std::nullopt;
+        call.bare.module = module.path.empty() ? executable_path() : module.path;
+        call.bare.offset = call.return_address - module.bias;
+        if (plugin) plugin->frames_at(loader_generation(), pc, receive_frame, &call);
     }
     if (call.frames.empty()) add_exported_name(call);
     return call;
@@ -149,8 +120,7 @@ std::vector<std::uint64_t> stack_from(const CallerRegisters &registers) {
                                    registers.frame_pointer};
     std::vector<std::uint64_t> pcs(deepest_stack);
     const Describer plugin;
-    pcs.resize(plugin ? plugin->unwind(ask_loader(0).generation, &from, pcs.data(), pcs.size())
-                      : 0);
+    pcs.resize(plugin ? plugin->unwind(loader_generation(), &from, pcs.data(), pcs.size()) : 0);
     if (pcs.empty()) pcs.push_back(from.pc);
     return pcs;
 }
@@ -206,7 +176,8 @@ Locality locality_of(int thread_id) {
     std::array<char, HOST_NAME_MAX + 1> host{};
     gethostname(host.data(), host.size() - 1);
     exeunt_cores cores = {-1, -1, 0, 0};
-    if (const Describer plugin; plugin) plugin->cores_of(thread_id, &cores);
+    if (const Describer plugin(Describer::Needs::topology); plugin)
+        plugin->cores_of(thread_id, &cores);
     return {host.data(), cores.package, cores.core, cores.allowed, cores.on_host};
 }
 

@@ -20,6 +20,8 @@ using std::chrono::nanoseconds;
 constexpr nanoseconds settling_cpu = 20ms;
 constexpr int settling_share = 10;
 
+// One that naps between its polls is given less, or its proof would take that much longer.
+constexpr int napping_share = 10;
 // Other threads are at work if they use this share of a core, and more than a timer's wake-ups do.
 constexpr int working_share = 100;
 constexpr nanoseconds least_working_cpu = 1ms;
@@ -42,8 +44,11 @@ bool is_unchanged(const RankState &before, const RankState &after) {
 
 bool is_settled(const RankState &before, const RankState &after, std::uint64_t cpu_ns) {
     return std::ranges::equal(before.waits, after.waits, [&](const Wait &then, const Wait &now) {
-        return (then.asleep && now.asleep) ||
-               (now.cpu_ns > then.cpu_ns && now.cpu_ns - then.cpu_ns >= cpu_ns);
+        // A signal handler's sleep or CPU time gives the engine no chance.
+        if (then.interruptions != now.interruptions) return false;
+        const std::uint64_t enough = now.naps ? cpu_ns / napping_share : cpu_ns;
+        return (then.asleep && now.asleep && !now.naps) ||
+               (now.cpu_ns > then.cpu_ns && now.cpu_ns - then.cpu_ns >= enough);
     });
 }
 

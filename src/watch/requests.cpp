@@ -18,6 +18,13 @@ Request &Requests::add_under_lock(Handle handle, Site site, bool persistent) {
 }
 
 Request &Requests::put_vacant_first(Handle handle) {
+    // An engine may give one handle to all sends that complete at once, as Open MPI does over UCX.
+    // A record that nobody is waiting for is then over, and must not lengthen the chain.
+    for (Request *earlier = buckets_.of(handle); earlier != nullptr; earlier = earlier->next) {
+        if (earlier->handle != handle || earlier->claimed_by != unclaimed) continue;
+        if (earlier->step.traits.get().kind == NeedKind::receive) ledger.note_inexact();
+        remove(*earlier);
+    }
     Request **link = &buckets_.of(handle);
     while (*link != nullptr && !(*link)->is_vacant()) link = &(*link)->next;
     if (*link == nullptr) {

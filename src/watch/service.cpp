@@ -10,6 +10,7 @@
 #include <mutex>
 #include <sys/random.h>
 #include <system_error>
+#include <thread>
 #include <unistd.h>
 
 namespace exeunt::watch {
@@ -165,7 +166,7 @@ void RankService::stop_agent() {
 
 // A forked child has none of the threads, and one of them cannot wait for itself.
 bool RankService::may_stop_threads() const {
-    return getpid() == pid_ && !on_worker_thread();
+    return getpid() == pid_ && !on_worker_thread;
 }
 
 RankService::~RankService() {

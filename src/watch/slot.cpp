@@ -60,6 +60,7 @@ Slot &own_slot() {
     }
     this_slot = *place;
     this_slot->thread_id = gettid();
+    this_slot->usually_blocked = own_blocked_signals();
     if (pool.has_key) pthread_setspecific(pool.key, this_slot);
     return *this_slot;
 }

@@ -6,6 +6,7 @@
 #include "base/site.hpp"
 #include "base/threading.hpp"
 #include "watch/service.hpp"
+#include "watch/signal_handlers.hpp"
 #include "watch/step.hpp"
 
 #include <array>
@@ -55,7 +56,11 @@ struct alignas(64) Slot {
 
     std::atomic<std::uint64_t> private_beat{0};
     Relaxed<std::uint64_t> meeting;
-    Relaxed<int> thread_id; // 0 once the thread has ended
+    Relaxed<int> thread_id;             // 0 once the thread has ended
+    Relaxed<SignalSet> usually_blocked; // as at the thread's first call
+    // Only for the capture.
+    Relaxed<std::uint64_t> interruptions;
+    Relaxed<bool> was_in_handler;
     SpinLock peers_lock;
     std::vector<int> peers;
 

@@ -31,6 +31,8 @@ constexpr int no_root = -1;
 // Post/start/complete/wait is counted as messages on the window, with these tags.
 constexpr int post_tag = 0;
 constexpr int complete_tag = 1;
+// So are the arrivals of the two leaders of MPI_Intercomm_create, on their meeting's key.
+constexpr int leader_tag = INT32_MAX;
 
 // What every member must pass alike to one collective.
 struct Signature {
@@ -53,6 +55,7 @@ struct ObjectState {
     std::uint64_t entered = 0; // collectives begun, nonblocking ones too
     std::uint64_t digest = 0;  // of all their signatures
     std::vector<Signature> recent = {}; // oldest first; the last is number `entered`
+    std::uint64_t prior_digest = 0;     // of all but the last
 };
 
 enum class NeedKind : std::uint8_t {
@@ -60,7 +63,7 @@ enum class NeedKind : std::uint8_t {
     receive,    // `ordinal` messages that match (object, peer, tag) must be under way
     send,       // `peer` must match message number `ordinal` of (object, tag); 0: not known
     meeting,    // `peer` must be in a wait that has a meeting need with the same `object` key
-    peer,       // `peer` must get past the call that it is in
+    peer,       // `peer` must get past the call that it is in; with `object`, that collective
     lock,       // holders of a conflicting lock on `object` at window rank `peer` must unlock
     engine,     // only on the engine, though `peer` or members of `object` may owe it progress
     unknown,    // not modelled: a spawned job, a generalized or partitioned request
@@ -107,6 +110,9 @@ struct Wait {
     bool asleep = false;      // in the kernel, of its own will
     std::uint64_t cpu_ns = 0; // of the thread, so far
     std::vector<Need> needs = {};
+    // Changes whenever the thread is found in a signal handler, and once more when it is back.
+    std::uint64_t interruptions = 0;
+    bool naps = false; // it polls the engine only for a small share of the time
 };
 
 // Messages begun to, and received from, one peer. A key that found no room is counted in the

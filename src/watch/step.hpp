@@ -59,7 +59,7 @@ struct Step {
     [[nodiscard]] bool may_finish_alone() const {
         const Traits how = traits;
         return how.certainty == Certainty::unless_buffered ||
-               (how.kind == NeedKind::collective && how.shape == Shape::loose);
+               (how.kind == NeedKind::collective && how.shape != Shape::everyone);
     }
 
     [[nodiscard]] Need need() const {

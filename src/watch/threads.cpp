@@ -1,9 +1,13 @@
 #include "watch/threads.hpp"
 
+#include "base/worker_thread.hpp"
 #include "watch/agent/proc.hpp"
 
 #include <algorithm>
+#include <array>
 #include <ctime>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 namespace exeunt::watch {
 
@@ -20,9 +24,16 @@ clockid_t cpu_clock_of(int tid) {
     return static_cast<clockid_t>(~static_cast<unsigned>(tid) << 3 | per_thread_scheduler_time);
 }
 
-std::uint64_t number_after(std::string_view text, std::string_view label) {
-    const std::size_t at = text.find(label);
-    return at == std::string_view::npos ? 0 : proc::leading_number(text.substr(at + label.size()));
+// Part of glibc's descriptor of a thread, from the one field whose address the kernel knows.
+using Descriptor = std::array<const void *, 160>;
+
+Descriptor descriptor_of(int tid) {
+    Descriptor words{};
+    std::uintptr_t robust_list = 0;
+    std::size_t size = 0;
+    if (syscall(SYS_get_robust_list, tid, &robust_list, &size) == 0)
+        proc::read_memory(robust_list, std::as_writable_bytes(std::span(words)));
+    return words;
 }
 
 // A thread may start another and end while the folder is read. But if all that were listed outlive
@@ -51,6 +62,13 @@ std::vector<ThreadId> process_threads() {
     return threads;
 }
 
+// The descriptor's layout is private, so the field is found by its value in our own.
+const void *start_routine_of(int tid) {
+    const Descriptor own = descriptor_of(gettid());
+    const auto *field = std::ranges::find(own, reinterpret_cast<const void *>(&run_worker));
+    return field == own.end() ? nullptr : descriptor_of(tid).at(field - own.begin());
+}
+
 std::optional<ThreadUse> thread_use(int tid) {
     const auto stat = proc::read_stat(task_file(tid, "stat"));
     timespec cpu{};
@@ -61,7 +79,8 @@ std::optional<ThreadUse> thread_use(int tid) {
                      .stopped = stat->state == 'T' || stat->state == 't',
                      .cpu_ns = static_cast<std::uint64_t>(cpu.tv_sec) * 1'000'000'000 +
                                static_cast<std::uint64_t>(cpu.tv_nsec),
-                     .io_bytes = number_after(io, "rchar: ") + number_after(io, "wchar: ")};
+                     .io_bytes =
+                         proc::number_after(io, "rchar: ") + proc::number_after(io, "wchar: ")};
 }
 
 } // namespace exeunt::watch

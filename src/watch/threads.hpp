@@ -20,6 +20,10 @@ struct ThreadId {
 // keep coming and going.
 std::vector<ThreadId> process_threads();
 
+// What pthread_create was given for that thread. Null for the main thread, and for all if something
+// wraps pthread_create, as a sanitizer does. Only a WorkerThread can find it out.
+const void *start_routine_of(int tid);
+
 struct ThreadUse {
     bool asleep = false;       // in the kernel, of its own will
     bool in_disk_wait = false; // uninterruptible

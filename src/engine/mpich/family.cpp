@@ -1,10 +1,13 @@
 #include "engine/engine.hpp"
+#include "watch/agent/proc.hpp"
 
 #include <sys/socket.h>
 
 #include <array>
 #include <cstdlib>
+#include <netinet/in.h>
 #include <string>
+#include <strings.h>
 
 namespace exeunt::engine {
 namespace {
@@ -49,6 +52,26 @@ constexpr bool takes_leave_at_exit = false;
 
 constinit Relaxed<bool> exit_handler_is_past{false};
 
+// Hydra hands a rank its connection, or with -pmi-port the HOST:PORT to connect to. -1 for none.
+int launchers_socket() {
+    // NOLINTBEGIN(concurrency-mt-unsafe): the process is exiting
+    if (const char *descriptor = std::getenv("PMI_FD"))
+        return static_cast<int>(watch::proc::leading_number(descriptor));
+    const char *address = std::getenv("PMI_PORT");
+    // NOLINTEND(concurrency-mt-unsafe)
+    const char *colon = address == nullptr ? nullptr : std::strrchr(address, ':');
+    if (colon == nullptr) return -1;
+    for (const int descriptor : watch::proc::numbered_entries("/proc/self/fd")) {
+        sockaddr_in6 peer{}; // the port is at the same place for IPv4
+        socklen_t size = sizeof peer;
+        if (getpeername(descriptor, reinterpret_cast<sockaddr *>(&peer), &size) == 0 &&
+            (peer.sin6_family == AF_INET || peer.sin6_family == AF_INET6) &&
+            ntohs(peer.sin6_port) == watch::proc::leading_number(colon + 1))
+            return descriptor;
+    }
+    return -1;
+}
+
 } // namespace
 
 bool is_built_in(Kind kind, Handle handle) {
@@ -89,12 +112,11 @@ Workarounds::~Workarounds() {
 // a static destructor finalizes. Hydra would take the first exit for a crash and kill the other
 // ranks, so we tell it, in version 1 of the PMI wire protocol.
 void after_last_finalize() {
-    const char *descriptor = std::getenv("PMI_FD");
     const bool under_hydra = std::getenv("MPI_LOCALRANKID") != nullptr;
-    if (!exit_handler_is_past || descriptor == nullptr || !under_hydra) return;
+    if (!exit_handler_is_past || !under_hydra) return;
     constexpr std::string_view request = "cmd=finalize\n";
     std::array<char, 64> answer{};
-    const int launcher = static_cast<int>(std::strtol(descriptor, nullptr, 10));
+    const int launcher = launchers_socket();
     if (send(launcher, request.data(), request.size(), MSG_NOSIGNAL) > 0)
         recv(launcher, answer.data(), answer.size(), 0);
 }
@@ -102,6 +124,16 @@ void after_last_finalize() {
 
 void call_null_files_handler() {
     api.File_call_errhandler(MPI_FILE_NULL, MPI_ERR_FILE);
+}
+
+// Only the ch3 device acts on this control variable.
+bool tolerates_faults() {
+    static const bool enabled = [] {
+        const char *value = std::getenv("MPIR_CVAR_ENABLE_FT"); // NOLINT(concurrency-mt-unsafe)
+        const auto is = [&](const char *word) { return strcasecmp(value, word) == 0; };
+        return value != nullptr && std::ranges::any_of(std::array{"1", "yes", "true", "on"}, is);
+    }();
+    return enabled;
 }
 
 bool locks_eagerly() {

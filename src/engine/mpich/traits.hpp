@@ -10,6 +10,8 @@ constexpr std::array<std::string_view, 0> plugin_prefixes{};
 // Its language bindings make error handlers through the C functions.
 constexpr bool shows_every_errhandler = true;
 
+// MPI_Waitall returns only once every request is complete, even if one has failed.
+constexpr bool waitall_returns_at_first_error = false;
 // An object whose error handler was never set uses MPI_COMM_WORLD's.
 constexpr bool errors_fall_back = true;
 

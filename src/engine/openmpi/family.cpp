@@ -45,6 +45,12 @@ void call_null_files_handler() {
     api.File_get_amode(MPI_FILE_NULL, &mode);
 }
 
+// Since version 5, under `mpiexec --with-ft ulfm`.
+bool tolerates_faults() {
+    static const auto *const enabled = static_cast<const bool *>(symbol("ompi_ftmpi_enabled"));
+    return enabled != nullptr && *enabled;
+}
+
 bool locks_eagerly() {
     return false; // it depends on the one-sided component
 }

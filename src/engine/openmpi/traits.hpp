@@ -15,6 +15,7 @@ constexpr std::array<std::string_view, 3> plugin_prefixes{"mca_", "libmca_", "li
 // Its language bindings make error handlers through a private function.
 constexpr bool shows_every_errhandler = false;
 
+constexpr bool waitall_returns_at_first_error = true;
 constexpr bool errors_fall_back = false;
 
 constexpr bool drops_handled_errors = false;

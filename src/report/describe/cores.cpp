@@ -3,6 +3,7 @@
 #include <hwloc.h>
 #include <hwloc/linux.h>
 
+#include <atomic>
 #include <memory>
 
 namespace exeunt::describe {
@@ -10,7 +11,9 @@ namespace {
 
 using CpuSet = std::unique_ptr<hwloc_bitmap_s, decltype(&hwloc_bitmap_free)>;
 
-hwloc_topology_t load_topology() {
+constinit std::atomic<hwloc_topology_t> loaded_topology{nullptr};
+
+hwloc_topology_t read_topology() {
     // The program may have brought a copy of hwloc, whose symbols then come before ours.
     constexpr unsigned minor_bits = 16;
     constexpr unsigned first_to_choose_components = 0x20100;
@@ -50,9 +53,16 @@ int count_touching(hwloc_topology_t topology, const CpuSet &cpus, int depth) {
 
 } // namespace
 
+void load_topology() noexcept {
+    if (loaded_topology != nullptr) return;
+    hwloc_topology_t topology = read_topology();
+    hwloc_topology_t none = nullptr;
+    if (topology != nullptr && !loaded_topology.compare_exchange_strong(none, topology))
+        hwloc_topology_destroy(topology);
+}
+
 void cores_of(int thread_id, exeunt_cores *cores) noexcept {
-    static hwloc_topology_t topology = nullptr;
-    if (topology == nullptr) topology = load_topology();
+    hwloc_topology_t topology = loaded_topology;
     const CpuSet cpus(hwloc_bitmap_alloc(), hwloc_bitmap_free);
     if (topology == nullptr || !cpus) return;
 

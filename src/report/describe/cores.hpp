@@ -5,6 +5,7 @@
 
 namespace exeunt::describe {
 
+void load_topology() noexcept;
 void cores_of(int thread_id, exeunt_cores *cores) noexcept;
 
 } // namespace exeunt::describe

@@ -44,5 +44,6 @@ std::size_t unwind(std::uint64_t generation, const exeunt_registers *from, std::
 } // namespace
 } // namespace exeunt::describe
 
-extern "C" [[gnu::visibility("default")]] const exeunt_describer exeunt_describer_1 = {
-    exeunt::describe::frames_at, exeunt::describe::unwind, exeunt::describe::cores_of};
+extern "C" [[gnu::visibility("default")]] const exeunt_describer exeunt_describer_2 = {
+    exeunt::describe::frames_at, exeunt::describe::unwind, exeunt::describe::load_topology,
+    exeunt::describe::cores_of};

@@ -39,12 +39,14 @@ struct exeunt_describer {
     /* Stores an address inside each frame's call instruction, and returns how many. */
     size_t (*unwind)(uint64_t generation, const struct exeunt_registers *from, uint64_t *pcs,
                      size_t room);
-    /* Leaves alone what it cannot find out. */
+    /* It may load libraries. Unlike the others, it may be called while another call runs. */
+    void (*load_topology)(void);
+    /* After load_topology. Leaves alone what it cannot find out. */
     void (*cores_of)(int thread_id, struct exeunt_cores *cores);
 };
 
 /* The number changes with the layout of anything above. */
-#define EXEUNT_DESCRIBER_SYMBOL "exeunt_describer_1"
+#define EXEUNT_DESCRIBER_SYMBOL "exeunt_describer_2"
 
 #ifdef __cplusplus
 }

@@ -44,15 +44,20 @@ Agent::~Agent() {
 
 void Agent::run() {
     try {
-        for (;;) serve();
-    } catch (const Stopped &) {
-        if (!all_finalizing_ && !header_.released) hand_over();
+        // The usual end is without an exception, whose memory would come from malloc.
+        while (!must_stop()) serve();
+    } catch (const Stopped &) { // NOLINT(bugprone-empty-catch): it only cuts a round short
     }
+    if (!all_finalizing_ && !header_.released) hand_over();
+}
+
+bool Agent::must_stop() const {
+    return (stopping_ || header_.faulted) && !header_.ending;
 }
 
 void Agent::serve() {
     const Time due = relay_.status_wanted() ? now_ : coordinator_.due(relay_.mood());
-    turn(relay_.leads() ? due : never);
+    if (!turn(relay_.leads() ? due : never)) return;
     if (ranks_.told_to_end() && relay_.idle()) end_node(ranks_.pids());
     if (!relay_.leads()) return;
     if (relay_.status_wanted()) relay_.reply_status(coordinator_.status(relay_.mood()));
@@ -60,17 +65,18 @@ void Agent::serve() {
     coordinator_.step(relay_.mood());
 }
 
-// Sleeps until something happens or `until`, and passes on what did.
-void Agent::turn(Time until) {
+// Sleeps until something happens or `until`, and passes on what did. False if it must stop.
+bool Agent::turn(Time until) {
     const Time sleep = std::max(Time(0), std::min({until, next_poll_, relay_due_}) - now_);
     header_.agent_bell.wait(rung_, sleep);
     rung_ = header_.agent_bell.count();
-    if ((stopping_ || header_.faulted) && !header_.ending) throw Stopped{};
+    if (must_stop()) return false;
     const Time clock = steady_time();
     now_ += std::min(clock - std::exchange(clock_read_, clock), sleep + longest_overrun);
     take_in();
     relay_due_ = relay_.advance(now_);
     serve_status();
+    return true;
 }
 
 void Agent::take_in() {
@@ -136,10 +142,12 @@ Time Agent::cpu_used() {
 }
 
 std::vector<Answer> Agent::ask(Question question) {
-    turn(now_); // so that the time spent since the last turn is not taken from the ranks
+    // So that the time spent since the last turn is not taken from the ranks.
+    if (!turn(now_)) throw Stopped{};
     relay_.ask(std::move(question), now_);
     relay_due_ = now_;
-    while (relay_.asking()) turn(never);
+    while (relay_.asking())
+        if (!turn(never)) throw Stopped{};
     return relay_.take_result();
 }
 

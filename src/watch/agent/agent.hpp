@@ -30,8 +30,9 @@ private:
     struct Stopped {};
 
     void run();
+    [[nodiscard]] bool must_stop() const;
     void serve();
-    void turn(Time until);
+    bool turn(Time until);
     void take_in();
     void serve_status();
     void hand_over();
@@ -61,7 +62,7 @@ private:
     bool handed_over_ = false;
     std::atomic<bool> all_finalizing_ = false;
     std::atomic<bool> stopping_ = false;
-    std::thread thread_;
+    WorkerThread thread_;
 };
 
 } // namespace exeunt::watch::agent

@@ -29,10 +29,10 @@ LAST(Vote::refused);
 LAST(agent::Topic::release);
 
 FIELDS(Signature, call, root, op, bytes, site);
-FIELDS(ObjectState, id, kind, size, side, freed, trusted, entered, digest, recent);
+FIELDS(ObjectState, id, kind, size, side, freed, trusted, entered, digest, recent, prior_digest);
 FIELDS(Need, kind, certainty, shape, exclusive, granted_only, runs_user_code, object, peer, tag,
        ordinal, bytes, begun_by, begun_at);
-FIELDS(Wait, call, site, inside, any_need, can_defer, asleep, cpu_ns, needs);
+FIELDS(Wait, call, site, inside, any_need, can_defer, asleep, cpu_ns, needs, interruptions, naps);
 FIELDS(LedgerLine, object, peer, tag, sent, received);
 FIELDS(PostedReceive, object, peer, tag);
 FIELDS(HeldLock, window, target, exclusive, granted);

@@ -39,7 +39,7 @@ private:
     std::optional<Departure> prepared_;
     Time prepared_until_ = never;
     std::atomic<bool> stopping_ = false;
-    std::thread thread_;
+    WorkerThread thread_;
 };
 
 } // namespace exeunt::watch::agent

@@ -8,6 +8,7 @@
 #include <map>
 #include <mutex>
 #include <poll.h>
+#include <thread>
 
 namespace exeunt::watch::agent {
 
@@ -69,7 +70,7 @@ private:
     std::map<int, UcxLink> links_;
     Assembler assembler_;
     std::atomic<bool> stopping_ = false;
-    std::thread thread_;
+    WorkerThread thread_;
 
     std::mutex lock_; // for the three below
     std::map<int, std::string> addresses_;
@@ -96,6 +97,7 @@ ucs_status_t UcxChannel::create_context(const std::string &devices) {
 void UcxChannel::open() {
     const QuietUcx quiet;
     const SignalsBlocked blocked; // for the thread that UCX may start
+    make_default_stack_usable();
     ucs_status_t status = create_context(setup_.devices);
     // An inherited UCX_NET_DEVICES may name no tcp device.
     if (status == UCS_ERR_NO_DEVICE && setup_.devices.empty()) status = create_context("all");

@@ -27,14 +27,20 @@ ucs_log_func_rc_t filter_log(const char * /*file*/, unsigned /*line*/, const cha
     return quiet && unasked ? UCS_LOG_FUNC_RC_STOP : UCS_LOG_FUNC_RC_CONTINUE;
 }
 
-// As it loads, UCX patches mmap and its kin in libc, and only its environment can say not to.
+// As it loads, UCX patches mmap and its kin in libc, and its first context loads every module,
+// which starts CUDA and InfiniBand. Only its environment can say not to; tcp needs no module.
 // Other threads may be reading that, so it is swapped for a copy that is never freed.
-void *load_without_memory_hooks() {
+void *load_without_side_effects() {
     static auto *const extended = new std::vector<const char *>;
     extended->clear();
     for (char **entry = environ; entry != nullptr && *entry != nullptr; entry++)
         extended->push_back(*entry);
-    extended->insert(extended->end(), {"UCX_MEM_EVENTS=n", nullptr}); // the user's own comes first
+    for (const char *setting : {"UCX_MEM_EVENTS=n", "UCX_MODULES=none"}) {
+        const std::string name(setting, std::string_view(setting).find('='));
+        if (std::getenv(name.c_str()) == nullptr)
+            extended->push_back(setting); // NOLINT(concurrency-mt-unsafe)
+    }
+    extended->push_back(nullptr);
     char **const original = std::exchange(environ, const_cast<char **>(extended->data()));
     void *library = dlopen(library_name, RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
     environ = original;
@@ -47,7 +53,7 @@ void *load_keeping_signals() {
     stack_t stack{};
     sigaltstack(nullptr, &stack);
     for (int signal = 1; signal < NSIG; signal++) sigaction(signal, nullptr, &actions.at(signal));
-    void *library = load_without_memory_hooks();
+    void *library = load_without_side_effects();
     for (int signal = 1; signal < NSIG; signal++) {
         struct sigaction now {};
         if (sigaction(signal, nullptr, &now) == 0 &&

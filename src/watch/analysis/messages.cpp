@@ -203,6 +203,23 @@ bool Receivers::is_exact(int rank, const MessageKey &key,
     return rest.empty() ? !snapshot_.ranks[rank].ledger_full : rest.front()->*direction == 0;
 }
 
+std::int64_t Receivers::backlog(int rank) {
+    if (backlogs_.empty()) {
+        backlogs_.resize(snapshot_.ranks.size());
+        for (std::size_t owner = 0; owner < backlogs_.size(); ++owner) {
+            for (const LedgerLine &line : snapshot_.ranks[owner].ledger) {
+                const auto peer = static_cast<std::size_t>(line.peer);
+                // A running rank sends no ledger, so what was received from it has nothing to
+                // offset.
+                if (peer >= backlogs_.size() || snapshot_.ranks[peer].ledger.empty()) continue;
+                backlogs_[peer] = static_cast<std::int64_t>(backlogs_[peer] + line.sent);
+                backlogs_[owner] = static_cast<std::int64_t>(backlogs_[owner] - line.received);
+            }
+        }
+    }
+    return std::clamp<std::int64_t>(backlogs_[rank], 0, unbounded);
+}
+
 Match Receivers::match(int rank, const Need &send) {
     const int peer = send.peer;
     if (send.ordinal == 0 || snapshot_.ranks[rank].ledger_inexact ||

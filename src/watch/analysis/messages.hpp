@@ -71,6 +71,8 @@ public:
     explicit Receivers(const Snapshot &snapshot) : snapshot_(snapshot) {}
 
     Match match(int rank, const Need &send);
+    // The messages that all ranks have begun to it, and it has not received.
+    std::int64_t backlog(int rank);
 
 private:
     [[nodiscard]] bool is_exact(int rank, const MessageKey &key,
@@ -79,6 +81,7 @@ private:
     const Snapshot &snapshot_;
     Buckets<const LedgerLine *> lines_; // by rank, then by key
     Buckets<const PostedReceive *> posted_;
+    std::vector<std::int64_t> backlogs_; // by rank
 };
 
 } // namespace exeunt::watch::analysis

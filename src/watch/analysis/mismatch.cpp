@@ -67,6 +67,7 @@ public:
             differ = true;
             hopeless = hopeless || pairs_with_no_other(*form) || pairs_with_no_other(*first);
         }
+        hopeless = hopeless && were_in_step(object, held);
         if (differ && (hopeless || ordinal <= last_that_all_movers_entered(object))) record(held);
     }
 
@@ -79,6 +80,19 @@ public:
     }
 
 private:
+    // After an extra collective that returned at once, equal numbers name different collectives.
+    // The
+    // rank that seems to differ may then just be ahead of the others.
+    [[nodiscard]] bool were_in_step(const Object &object, std::span<const Held> held) const {
+        std::optional<std::uint64_t> first;
+        return std::ranges::all_of(held, [&](const Held &one) {
+            const ObjectState *state = objects_.view_of(object, one.rank);
+            if (state == nullptr || state->entered != one.ordinal) return true;
+            if (!first) first = state->prior_digest;
+            return first == state->prior_digest;
+        });
+    }
+
     std::uint64_t last_that_all_movers_entered(const Object &object) {
         if (&object == counted_) return all_movers_entered_;
         counted_ = &object;

@@ -5,6 +5,10 @@
 namespace exeunt::watch::analysis {
 namespace {
 
+// What an unreceived message costs the engine that has to queue it, as the bytes that it could copy
+// in that time.
+constexpr std::int64_t bytes_per_queued_message = 10'000;
+
 std::vector<std::pair<int, ObjectId>> list_meetings(const Snapshot &snapshot) {
     std::vector<std::pair<int, ObjectId>> meetings;
     for (std::size_t rank = 0; rank < snapshot.ranks.size(); ++rank) {
@@ -57,10 +61,8 @@ Standing Model::standing(int rank) {
 }
 
 Standing Model::of_need(int rank, const Need &need) {
-    if (need.kind == NeedKind::peer) {
-        return is_rank(need.peer) ? matched(Match::lacking, need.peer) : unknown();
-    }
-    if (need.kind == NeedKind::meeting) return of_meeting(need); // its key is no object
+    if (need.kind == NeedKind::peer) return of_peer(need);
+    if (need.kind == NeedKind::meeting) return of_meeting(rank, need); // its key is no object
 
     const Object *object = objects_.find(need.object, rank);
     Standing standing = unknown();
@@ -115,7 +117,13 @@ Standing Model::of_collective(int rank, const Need &need, const Object &object) 
         return standing;
     }
     standing.excuse = helpers(&object);
-    if (object.complete() && !need.runs_user_code) standing.proof = groups_.any_member(object);
+    // A rank that only sends, such as the root of a broadcast, is like one in a standard send.
+    const ObjectState *own = objects_.view_of(object, rank);
+    const Signature *call = own != nullptr ? signature_at(*own, need.ordinal) : nullptr;
+    const bool may_finish = need.shape == Shape::loose && call != nullptr && call->bytes > 0 &&
+                            may_be_buffered(call->bytes, 0);
+    if (object.complete() && !need.runs_user_code && !may_finish)
+        standing.proof = groups_.any_member(object);
     return standing;
 }
 
@@ -139,14 +147,34 @@ Standing Model::of_send(int rank, const Need &need) {
     if (need.object == no_object || !is_rank(need.peer)) return unknown();
     Standing standing = matched(receivers_.match(rank, need), need.peer);
     if (need.certainty == Certainty::unless_buffered &&
-        (need.bytes < premises_.least_unbuffered || need.bytes > premises_.most_unbuffered)) {
+        may_be_buffered(need.bytes, receivers_.backlog(need.peer) * bytes_per_queued_message)) {
         standing.proof = graph_.always();
     }
     return standing;
 }
 
-Standing Model::of_meeting(const Need &need) {
+bool Model::may_be_buffered(std::int64_t bytes, std::int64_t queued_bytes) const {
+    return bytes < premises_.least_unbuffered || bytes > premises_.most_unbuffered - queued_bytes;
+}
+
+Standing Model::of_peer(const Need &need) const {
     if (!is_rank(need.peer)) return unknown();
+    const auto is_same = [&](const Need &other) {
+        return other.kind == NeedKind::collective && other.object == need.object &&
+               other.ordinal == need.ordinal;
+    };
+    // A peer that has left the collective has done its part, whatever it waits for now.
+    const bool holds_up =
+        need.object == no_object ||
+        std::ranges::any_of(snapshot_.ranks[need.peer].waits, [&](const Wait &wait) {
+            return std::ranges::any_of(wait.needs, is_same);
+        });
+    return matched(holds_up ? Match::lacking : Match::unclear, need.peer);
+}
+
+Standing Model::of_meeting(int rank, const Need &need) {
+    if (!is_rank(need.peer)) return unknown();
+    if (need.tag == leader_tag) return matched(inbox_.match(rank, need), need.peer);
     if (!meetings_) meetings_ = list_meetings(snapshot_);
     const bool met = std::ranges::binary_search(*meetings_, std::pair(need.peer, need.object));
     const Match absent = premises_.meetings_are_current ? Match::lacking : Match::unclear;

@@ -44,7 +44,9 @@ private:
     Standing of_collective(int rank, const Need &need, const Object &object);
     Standing of_receive(int rank, const Need &need, const Object *object);
     Standing of_send(int rank, const Need &need);
-    Standing of_meeting(const Need &need);
+    Standing of_meeting(int rank, const Need &need);
+    [[nodiscard]] Standing of_peer(const Need &need) const;
+    [[nodiscard]] bool may_be_buffered(std::int64_t bytes, std::int64_t queued_bytes) const;
     Standing of_lock(int rank, const Need &need, const Object *object);
     Standing of_engine(const Need &need, const Object *object);
 
