@@ -6,6 +6,7 @@
 // needs: !sanitizer
 // env: HYDRA_BINDING=core
 // run: buffered_sends_in_finalize
+// needs: openmpi4
 // run: window_in_finalize
 // run: window_in_free
 // env: EXEUNT_ON_DEADLOCK=defer
