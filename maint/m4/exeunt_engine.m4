@@ -18,14 +18,6 @@ dnl mpicc_abi has no launcher of its own.
 AS_IF([test -z "$MPIEXEC"], [MPIEXEC=`command -v "${MPICC%/*}/mpiexec"`])
 AS_IF([test -z "$MPIEXEC"], [AC_MSG_ERROR([there is no mpiexec beside $MPICC; set MPIEXEC])])
 
-AC_MSG_CHECKING([which launcher $MPIEXEC is])
-AS_CASE([`"$MPIEXEC" --version 2>&1 </dev/null`],
-    [*HYDRA* | *Intel*], [LAUNCHER_FAMILY=hydra],
-    [*OpenRTE* | *"Open MPI"*], [LAUNCHER_FAMILY=openmpi],
-    [LAUNCHER_FAMILY=other])
-AC_MSG_RESULT([$LAUNCHER_FAMILY])
-AC_SUBST([LAUNCHER_FAMILY])
-
 ENGINE_LANGUAGES=
 EXEUNT_WRAPPER([C], [$MPICC], [gcc cc])
 AS_IF([test -z "$ENGINE_C_COMPILER"], [AC_MSG_ERROR(["$MPICC -show" did not give a command])])

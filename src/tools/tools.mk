@@ -2,15 +2,14 @@
 EXTRA_DIST += \
 	src/tools/anchor.c \
 	src/tools/exeunt.pc.in \
-	src/tools/inject.sh.in \
 	src/tools/install-tools \
 	src/tools/modulefile.in \
-	src/tools/mpicc.in \
-	src/tools/mpiexec.in \
-	src/tools/run.in
+	src/tools/mpicc.in
 
 noinst_DATA = src/tools/anchor.o src/tools/facade.so
 CLEANFILES += $(noinst_DATA) src/tools/engine-stub.so
+
+include src/tools/launcher/launcher.mk
 
 src/tools/anchor.o: src/tools/anchor.c
 	$(AM_V_CC)$(CC) -fPIC -c -o $@ $(srcdir)/src/tools/anchor.c

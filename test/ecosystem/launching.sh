@@ -13,21 +13,17 @@
 # run: foreign_abi
 # run: other_children
 # run: launcher_flags
-# run: hydra_environment
-# needs: !openmpi
-# shellcheck source=test/ecosystem/common.bash
-. "$(dirname "$0")/common.bash"
-
-# A DT_RPATH, as conda's packages have, wins over LD_LIBRARY_PATH.
-rpath_to_engine() {
-    local engine
-    engine=$(sed -n 's/^INPUT(.* \(.*\))$/\1/p' "$prefix/lib/libmpi.so")
-    echo "-Wl,--disable-new-dtags,-rpath,${engine%/*}"
-}
+# run: working_directory
+# run: env_command
+# run: fortran_binary
+# needs: fortran
+# run: unusual_programs
+# shellcheck source=test/ecosystem/launching.bash
+. "$(dirname "$0")/launching.bash"
 
 existing_binary() {
     engine_mpicc "$programs/leak.c" -o plain
-    engine_mpicc "$programs/leak.c" "$(rpath_to_engine)" -o pinned
+    build_pinned
     [[ $(EXEUNT_LEAKS=report ./plain 2>&1) != *exeunt:* ]] || fail 'the bare build is on Exeunt'
     on_exeunt mpiexec -n 2 ./plain
     on_exeunt mpiexec -n 1 ./pinned : -n 1 ./plain
@@ -52,11 +48,6 @@ interpreter() {
     done
 }
 
-under_profiler() {
-    prints 'the profiler saw it' "$@"
-    on_exeunt "$@"
-}
-
 profiler() {
     engine_mpicc -shared -fPIC "$programs/profiler.c" -o libprofiler.so
     mpicc "$programs/leak.c" -o ours
@@ -74,6 +65,9 @@ profiler() {
 address_sanitizer() {
     mpicc -fsanitize=address "$programs/leak.c"
     ASAN_OPTIONS=detect_leaks=0 on_exeunt mpiexec -n 1 ./a.out
+    build_pinned -fsanitize=address
+    ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=1 on_exeunt mpiexec -n 1 ./pinned
+    on_exeunt mpiexec -n 1 env ASAN_OPTIONS=detect_leaks=0 ./pinned
 }
 
 foreign_abi() {
@@ -85,6 +79,15 @@ foreign_abi() {
     fails 126 'another MPI' exeunt run ./foreign
     fails failure 'another MPI' mpiexec -n 1 sh -c ./foreign
     mpiexec -n 1 cp ./foreign copy
+
+    # The other ranks must not be left waiting in MPI_Init.
+    build_pinned
+    fails 126 'another MPI' mpiexec -n 1 ./pinned : -n 1 ./foreign
+
+    # The program is the one in the rank's folder, not its namesake in ours.
+    mkdir work
+    mv pinned work/foreign
+    on_exeunt mpiexec -wdir work -n 1 ./foreign
 }
 
 other_children() {
@@ -106,9 +109,6 @@ launcher_flags() {
     COLOUR='dark green' prints 'dark green' mpiexec -n 1 printenv COLOUR
     prints '<-x><LD_PRELOAD=a b><>' mpiexec -n 1 printf '<%s>' -x 'LD_PRELOAD=a b' ''
     LD_PRELOAD=libm.so.6 prints "libm.so.6:$prefix/lib/libexeunt" mpiexec -n 1 printenv LD_PRELOAD
-    if [[ -e $prefix/lib/exeunt/facade/libmpi.so.40 ]]; then
-        prints "libm.so.6:$prefix" mpiexec -x LD_PRELOAD=libm.so.6 -n 1 printenv LD_PRELOAD
-    fi
     for limit in 3 20; do # a loaded machine may not start the job within the first
         SECONDS=0
         # Hydra's status after a timeout is now and then 0.
@@ -119,11 +119,44 @@ launcher_flags() {
     ((SECONDS < 60)) || fail 'MPIEXEC_TIMEOUT was ignored'
 }
 
-hydra_environment() {
-    prints "libm.so.6:$prefix" mpiexec -genv LD_PRELOAD libm.so.6 -n 1 printenv LD_PRELOAD
-    prints "libm.so.6:$prefix" mpiexec -n 1 -env LD_PRELOAD=libm.so.6 printenv LD_PRELOAD
-    prints facade:/opt mpiexec -genv LD_LIBRARY_PATH /opt -n 1 printenv LD_LIBRARY_PATH
-    prints libexeunt mpiexec -genvnone -n 1 printenv LD_PRELOAD
+working_directory() {
+    mkdir work
+    engine_mpicc -shared -fPIC "$programs/profiler.c" -o libprofiler.so
+    engine_mpicc "$programs/leak.c" -L. "-Wl,-rpath,$PWD" -lprofiler -o work/profiled
+    under_profiler mpiexec -wdir work -n 1 ./profiled
+}
+
+env_command() {
+    build_pinned
+    on_exeunt mpiexec -n 1 env LD_PRELOAD=libm.so.6 ./pinned
+    on_exeunt exeunt run env -u COLOUR LD_PRELOAD= ./pinned
+    prints '<LD_PRELOAD=a>' exeunt run env printf '<%s>' LD_PRELOAD=a
+}
+
+# The engine's Fortran library defines MPI_ names ahead of the core, but is no profiler.
+fortran_binary() {
+    printf '%s\n' "include 'mpif.h'" 'call MPI_Init(i)' \
+        'call MPI_Type_contiguous(2, MPI_INTEGER, j, i)' 'call MPI_Finalize(i)' end >leak.f90
+    mpifort -c leak.f90
+    local wrapper=${ENGINE_MPICC%/*}/mpifort${ENGINE_MPICC##*/mpicc}
+    need "$wrapper"
+    MPICH_FC=gfortran OMPI_FC=gfortran "$wrapper" leak.o "$(rpath_to_engine)" -o fortran
+    on_exeunt mpiexec -n 1 ./fortran
+    # shellcheck disable=SC2016
+    prints libexeunt.so exeunt run sh -c 'echo "$LD_PRELOAD"' ./fortran
+}
+
+unusual_programs() {
+    fails 2 'run needs a program' exeunt run --
+    build_pinned
+    cp pinned "a b;\$c"
+    on_exeunt mpiexec -n 1 "./a b;\$c"
+    head -c 2000 pinned >truncated
+    chmod +x truncated
+    mpiexec -n 1 cp ./truncated copy
+    printf '#!/no/such/shell\n' >orphan
+    chmod +x orphan
+    fails 127 'cannot run ./orphan' exeunt run ./orphan
 }
 
 "$1"

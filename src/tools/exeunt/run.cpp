@@ -8,13 +8,13 @@
 
 namespace exeunt::tool {
 
-// The script shares its logic with mpiexec.
+// The helper shares its code with mpiexec, and knows where the libraries were installed.
 void run(char **arguments) {
     const std::filesystem::path self = std::filesystem::read_symlink("/proc/self/exe");
-    std::string script = (self.parent_path() / "../libexec/exeunt/run").lexically_normal();
-    arguments[0] = script.data();
-    execv(script.c_str(), arguments);
-    throw std::system_error(errno, std::generic_category(), "cannot run " + script);
+    std::string helper = (self.parent_path() / "../libexec/exeunt/run").lexically_normal();
+    arguments[0] = helper.data();
+    execv(helper.c_str(), arguments);
+    throw std::system_error(errno, std::generic_category(), "cannot run " + helper);
 }
 
 } // namespace exeunt::tool
