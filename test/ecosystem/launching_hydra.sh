@@ -9,6 +9,7 @@
 # run: other_node
 # run: pmi_port
 # run: nothing_else_changes
+# run: without_the_hook
 # run: spawned_child_without_environment
 # needs: spawn
 # shellcheck source=test/ecosystem/launching.bash
@@ -55,6 +56,15 @@ nothing_else_changes() {
     [[ $preload == "$prefix/lib/libexeunt.so.0" ]] || fail "the rank's LD_PRELOAD is $preload"
     [[ $(echo input | mpiexec -n 1 cat) == input ]] || fail 'the rank did not get stdin'
     fails failure 'execvp error on file ./missing' mpiexec -n 1 ./missing
+}
+
+# Only some Hydras have -hybrid-hosts, so here the word goes to the program, which ignores it.
+without_the_hook() {
+    # shellcheck disable=SC2016
+    local program=(sh -c 'echo "<$LD_PRELOAD>"' -hybrid-hosts) core=$prefix/lib/libexeunt.so.0
+    prints "<$core>" mpiexec -n 1 "${program[@]}"
+    prints "<libm.so.6:$core>" mpiexec -genv LD_PRELOAD libm.so.6 -n 1 "${program[@]}"
+    prints "<libm.so.6:$core>" mpiexec -n 1 -env LD_PRELOAD=libm.so.6 "${program[@]}"
 }
 
 spawned_child_without_environment() {

@@ -13,6 +13,9 @@
 # run: site_variable_list
 # run: sanitized_with_variable_list
 # run: users_exec_agent
+# run: child_of_singleton
+# run: site_fixes_the_agent
+# needs: openmpi4
 # shellcheck source=test/ecosystem/launching.bash
 . "$(dirname "$0")/launching.bash"
 
@@ -131,6 +134,26 @@ users_exec_agent() {
     with_users_agent mpiexec -n 1 ./pinned
     use_other_nodes
     with_users_agent mpiexec -H 127.0.0.2 -n 1 ./pinned
+}
+
+# The parent links Exeunt, and env -u leaves it no preload to pass on.
+child_of_singleton() {
+    build_pinned
+    mpicc "$programs/leak.c" -o parent
+    on_exeunt exeunt run env -u LD_PRELOAD ./parent ./pinned
+}
+
+# The override file wins over our agent, so the variables are forwarded instead.
+site_fixes_the_agent() {
+    build_pinned
+    mkdir etc
+    echo 'orte_fork_agent = env' >etc/openmpi-mca-params-override.conf
+    export OPAL_SYSCONFDIR=$PWD/etc
+    on_exeunt mpiexec -n 1 ./pinned
+    use_other_nodes
+    prints libexeunt mpiexec -H 127.0.0.2:2 -n 1 true : -H 127.0.0.2:2 -n 1 printenv LD_PRELOAD
+    echo 'mca_base_env_list = SITE=centre' >etc/openmpi-mca-params.conf
+    prints centre mpiexec -H 127.0.0.2 -n 1 printenv SITE LD_PRELOAD
 }
 
 "$1"

@@ -50,8 +50,7 @@ bool was_set_for_rank(const std::string &name) {
 
 } // namespace
 
-std::string encode_settings() {
-    Words settings = settings_in_environment();
+std::string encode_settings(Words settings) {
     std::ranges::transform(settings, settings.begin(), percent_encoded);
     return '+' + join(settings, '+');
 }

@@ -3,12 +3,13 @@
 // user may need either. So the settings travel as one word of the exec agent's command.
 #pragma once
 
-#include <string>
+#include "tools/launcher/text.hpp"
 
 namespace exeunt::launcher {
 
-// Never empty, and free of all that a shell or Open MPI would split at or expand.
-std::string encode_settings();
+// `settings` are NAME=VALUE. The word is never empty, and has nothing that a shell or Open MPI
+// would split at or expand.
+std::string encode_settings(Words settings);
 
 // Puts the settings of `word` into this process's environment.
 void apply_settings(const std::string &word);

@@ -19,17 +19,30 @@ bool is_hybrid_hosts(const std::string &word) {
     return flag_name(word) == "hybrid-hosts";
 }
 
+// For a Hydra whose proxy we cannot hook. A later -genv or -env replaces ours, so the values
+// that those give gain our part too.
+void inject_with_flags(Words &command) {
+    const std::string &core = installation().core;
+    for (auto word = command.begin() + 1; command.end() - word > 2; ++word) {
+        if (flag_name(*word) != "genv" && flag_name(*word) != "env") continue;
+        if (word[1].find('=') != std::string::npos)
+            word[1] = injected_assignment(word[1], core);
+        else
+            word[2] = injected_value(word[1], word[2], core);
+    }
+    for (const char *name : injected_variables)
+        command.insert(command.begin() + 1,
+                       {"-genv", name, injected_value(name, variable(name), core)});
+}
+
 } // namespace
 
 void prepare_hydra(Words &command) {
     const Installation &paths = installation();
-    if (!paths.hydra_proxy.empty() && std::ranges::none_of(command, is_hybrid_hosts)) {
+    if (!paths.hydra_proxy.empty() && std::ranges::none_of(command, is_hybrid_hosts))
         command[0] = paths.libexecdir + '/' + std::string(file_name(paths.launcher));
-    } else if (command.size() > 1) {
-        for (const char *name : injected_variables)
-            command.insert(command.begin() + 1,
-                           {"-genv", name, injected_value(name, variable(name), paths.core)});
-    }
+    else if (command.size() > 1)
+        inject_with_flags(command);
 }
 
 void add_hydra_hook() {

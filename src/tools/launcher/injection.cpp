@@ -77,16 +77,14 @@ void set_injected_variables(const std::string &preload) {
 // `env LD_PRELOAD=libtool.so ./solver` would replace what we set, so its values gain ours too.
 void inject_into_env_command(Words &command, const std::string &preload) {
     for (auto word = command.begin() + 1; word != command.end(); ++word) {
-        const std::size_t equals = word->find('=');
         if (word->starts_with('-')) {
             const bool takes_value =
                 *word == "-u" || *word == "--unset" || *word == "-C" || *word == "--chdir";
             if (takes_value && word + 1 != command.end()) ++word;
-        } else if (equals == std::string::npos) {
+        } else if (word->find('=') == std::string::npos) {
             return;
         } else {
-            const std::string name = word->substr(0, equals);
-            *word = name + '=' + injected_value(name, word->substr(equals + 1), preload);
+            *word = injected_assignment(*word, preload);
         }
     }
 }
@@ -108,6 +106,12 @@ std::string injected_value(std::string_view name, const std::string &value,
     if (name == "LD_LIBRARY_PATH") return with_facade_folder(value);
     if (name == "ASAN_OPTIONS") return without_link_order_check(value);
     return value;
+}
+
+std::string injected_assignment(const std::string &assignment, const std::string &preload) {
+    const std::size_t equals = assignment.find('=');
+    const std::string name = assignment.substr(0, equals);
+    return name + '=' + injected_value(name, assignment.substr(equals + 1), preload);
 }
 
 bool inject(const std::string &program, Words &command) {

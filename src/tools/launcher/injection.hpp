@@ -15,6 +15,9 @@ inline constexpr std::array injected_variables = {"LD_PRELOAD", "LD_LIBRARY_PATH
 std::string injected_value(std::string_view name, const std::string &value,
                            const std::string &preload);
 
+// The same for NAME=VALUE.
+std::string injected_assignment(const std::string &assignment, const std::string &preload);
+
 // Sets this process's environment for the exec of `program`, the file that `command` starts with.
 // Returns false, after a message, if the program was built for another MPI.
 [[nodiscard]] bool inject(const std::string &program, Words &command);

@@ -48,6 +48,11 @@ McaValue from_file(const std::string &path, const std::string &name) {
     return last;
 }
 
+std::string site_folder() {
+    const std::string moved = variable("OPAL_SYSCONFDIR");
+    return moved.empty() ? installation().engine_sysconfdir : moved;
+}
+
 // The file that wins comes first.
 Words parameter_files(const Words &command) {
     Words lists;
@@ -58,7 +63,7 @@ Words parameter_files(const Words &command) {
         lists.push_back(from_command_or_environment(command, name).value_or(""));
 
     const std::string home = variable("HOME");
-    const std::string &site = installation().engine_sysconfdir;
+    const std::string site = site_folder();
     if (installation().launcher_family == "prrte")
         lists.push_back(home + "/.prte/mca-params.conf," + site + "/prte-mca-params.conf");
     McaValue chosen = from_command_or_environment(command, "mca_base_param_files");
@@ -79,8 +84,7 @@ std::optional<std::string> mca_parameter(const Words &command, const std::string
 }
 
 bool is_mca_parameter_fixed(const std::string &name) {
-    return from_file(installation().engine_sysconfdir + "/openmpi-mca-params-override.conf", name)
-        .has_value();
+    return from_file(site_folder() + "/openmpi-mca-params-override.conf", name).has_value();
 }
 
 void erase_mca_parameter(Words &command, const std::string &name) {

@@ -7,6 +7,7 @@
 #include "tools/launcher/process.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 
 namespace exeunt::launcher {
 namespace {
@@ -62,8 +63,8 @@ void wrap_runtime_option(Words &command, const std::string &agent) {
 }
 
 // The user's own agent runs inside ours, since it may be a debugger or a container's runtime.
-void set_exec_agent(Words &command) {
-    const std::string ours = installation().libexecdir + "/exec_agent " + encode_settings();
+void set_exec_agent(Words &command, const Words &settings) {
+    const std::string ours = installation().libexecdir + "/exec_agent " + encode_settings(settings);
     const std::string users = mca_parameter(command, exec_agent_parameter()).value_or("");
     erase_mca_parameter(command, exec_agent_parameter());
     set_variable(exec_agent_variable(), users.empty() ? ours : ours + ' ' + users);
@@ -71,6 +72,10 @@ void set_exec_agent(Words &command) {
 }
 
 } // namespace
+
+bool launcher_is_open_mpi() {
+    return installation().launcher_family == "orte" || is_prrte();
+}
 
 void prepare_open_mpi(Words &command) {
     // An absolute argv[0] acts as --prefix, and puts its folder first on the ranks' PATH. That
@@ -80,7 +85,15 @@ void prepare_open_mpi(Words &command) {
         is_mca_parameter_fixed(exec_agent_parameter()))
         forward_variables(command);
     else
-        set_exec_agent(command);
+        set_exec_agent(command, settings_in_environment());
+}
+
+void prepare_open_mpi_singleton() {
+    const bool has_launcher = std::getenv("PMIX_RANK") != nullptr;
+    if (has_launcher || is_mca_parameter_fixed(exec_agent_parameter())) return;
+    // The daemon inherits the settings, and a script may yet change them.
+    Words no_flags = {installation().launcher};
+    set_exec_agent(no_flags, {});
 }
 
 std::string exec_agent_variable() {

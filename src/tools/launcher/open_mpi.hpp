@@ -8,9 +8,15 @@
 
 namespace exeunt::launcher {
 
+bool launcher_is_open_mpi();
+
 // Edits the launcher's `command`, from argv[0] on, and this process's environment, so that the
 // ranks run on Exeunt.
 void prepare_open_mpi(Words &command);
+
+// A process that no launcher started starts a daemon of its own to spawn jobs. This sets our
+// environment so that those jobs run on Exeunt too.
+void prepare_open_mpi_singleton();
 
 // The environment variable that names the exec agent to the launcher.
 std::string exec_agent_variable();

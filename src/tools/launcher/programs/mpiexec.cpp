@@ -13,7 +13,7 @@ int main(int argc, char **argv) {
     if (argc > 1) command.insert(command.end(), argv + 1, argv + argc);
     if (paths.launcher_family == "hydra")
         prepare_hydra(command);
-    else if (paths.launcher_family == "orte" || paths.launcher_family == "prrte")
+    else if (launcher_is_open_mpi())
         prepare_open_mpi(command);
     else
         inject_into_launcher_environment();
