@@ -19,6 +19,7 @@
 # shellcheck source=test/ecosystem/launching.bash
 . "$(dirname "$0")/launching.bash"
 
+test_name=$1
 export HOME=$PWD # for the user's parameter files
 mkdir -p .openmpi .prte
 
@@ -26,14 +27,28 @@ is_orte() {
     [[ $(mpiexec --version) != *'Open MPI) '[5-9]* ]]
 }
 
-# Lets -H name 127.0.0.2 and its neighbours as other nodes.
+# Open MPI 5's daemons refuse the loopback device. So the test starts again in a network namespace
+# of its own, with a device that leads nowhere.
+enter_network_namespace() {
+    if [[ -z ${IN_NETWORK_NAMESPACE-} ]]; then
+        need ip
+        unshare -rn ip link add type veth || skip 'needs a network namespace'
+        IN_NETWORK_NAMESPACE=1 exec unshare -rn bash -euo pipefail "$0" "$test_name"
+    fi
+    ip link add veth0 type veth peer name veth1
+    ip address add 192.0.2.1/24 dev veth0
+    for device in lo veth0 veth1; do ip link set $device up; done
+}
+
+# Lets -H name 127.0.0.2 and its neighbours as other nodes. A test calls this first.
 use_other_nodes() {
     write_ssh
     unset LD_LIBRARY_PATH
     if is_orte; then
         export OMPI_MCA_plm_rsh_agent=$PWD/ssh
     else
-        export PRTE_MCA_plm_ssh_agent=$PWD/ssh PRTE_MCA_prte_if_include=lo
+        enter_network_namespace
+        export PRTE_MCA_plm_ssh_agent=$PWD/ssh
     fi
 }
 
@@ -63,8 +78,8 @@ program_search() {
 }
 
 other_node() {
-    build_pinned_with_site_library
     use_other_nodes
+    build_pinned_with_site_library
     on_exeunt mpiexec -H 127.0.0.2:2 -n 2 ./pinned
     on_exeunt mpiexec -H 127.0.0.2:2 -n 1 ./pinned : -H 127.0.0.2:2 -n 1 ./pinned
     prints libexeunt mpiexec -H 127.0.0.2:2 -n 1 true : -H 127.0.0.2:2 -n 1 printenv LD_PRELOAD
@@ -90,8 +105,8 @@ settings_on_other_node() {
 }
 
 site_variable_list() {
-    build_pinned
     use_other_nodes
+    build_pinned
     local launch=(mpiexec -H 127.0.0.2:2 -n 1)
     OMPI_MCA_mca_base_env_list=SITE=centre on_exeunt "${launch[@]}" ./pinned
     echo 'mca_base_env_list = SITE=centre;LD_PRELOAD=libm.so.6' >.openmpi/mca-params.conf
@@ -104,9 +119,9 @@ site_variable_list() {
 
 # Open MPI cuts the value of a listed variable at "=", so ASAN_OPTIONS cannot travel in the list.
 sanitized_with_variable_list() {
+    use_other_nodes
     echo 'const char *__asan_default_options(void) { return "detect_leaks=0"; }' >options.c
     build_pinned -fsanitize=address options.c
-    use_other_nodes
     OMPI_MCA_mca_base_env_list=SITE=centre on_exeunt mpiexec -H 127.0.0.2 -n 1 ./pinned
 }
 
@@ -116,6 +131,7 @@ with_users_agent() {
 }
 
 users_exec_agent() {
+    use_other_nodes
     build_pinned
     # shellcheck disable=SC2016
     printf '%s\n' '#!/bin/sh' 'echo "the agent got $1"' shift 'exec "$@"' >agent
@@ -132,7 +148,6 @@ users_exec_agent() {
         echo "odls_base_exec_agent = $agent" >.prte/mca-params.conf
     fi
     with_users_agent mpiexec -n 1 ./pinned
-    use_other_nodes
     with_users_agent mpiexec -H 127.0.0.2 -n 1 ./pinned
 }
 
@@ -140,21 +155,23 @@ users_exec_agent() {
 child_of_singleton() {
     build_pinned
     mpicc "$programs/leak.c" -o parent
+    # Open MPI 5 looks for its daemon on PATH, and that has a switch of its own for root.
+    export PATH=$PATH:${ENGINE_MPICC%/*} PRTE_ALLOW_RUN_AS_ROOT=1 PRTE_ALLOW_RUN_AS_ROOT_CONFIRM=1
     on_exeunt exeunt run env -u LD_PRELOAD ./parent ./pinned
 }
 
 # The override file wins over our agent, so the variables are forwarded instead.
 site_fixes_the_agent() {
+    use_other_nodes
     build_pinned
     mkdir etc
     echo 'orte_fork_agent = env' >etc/openmpi-mca-params-override.conf
     export OPAL_SYSCONFDIR=$PWD/etc
     on_exeunt mpiexec -n 1 ./pinned
-    use_other_nodes
     prints libexeunt mpiexec -H 127.0.0.2:2 -n 1 true : -H 127.0.0.2:2 -n 1 printenv LD_PRELOAD
     echo 'mca_base_env_list = SITE=centre' >etc/openmpi-mca-params.conf
     prints centre mpiexec -H 127.0.0.2 -n 1 printenv SITE LD_PRELOAD
 }
 
-"$1"
+"$test_name"
 echo passed
