@@ -10,7 +10,7 @@
 # run: pmi_port
 # run: nothing_else_changes
 # run: without_the_hook
-# run: spawned_child_without_environment
+# run: spawned_child_with_a_preload
 # needs: spawn
 # shellcheck source=test/ecosystem/launching.bash
 . "$(dirname "$0")/launching.bash"
@@ -67,10 +67,10 @@ without_the_hook() {
     prints "<libm.so.6:$core>" mpiexec -n 1 -env LD_PRELOAD=libm.so.6 "${program[@]}"
 }
 
-spawned_child_without_environment() {
+spawned_child_with_a_preload() {
     build_pinned
-    on_exeunt mpiexec -genvlist EXEUNT_LEAKS,UCX_NET_DEVICES -genv LD_PRELOAD libm.so.6 \
-        -n 1 ./pinned ./pinned
+    echo '-genv LD_PRELOAD libm.so.6 -n 1 ./pinned ./pinned' >job.conf
+    on_exeunt mpiexec -configfile job.conf
 }
 
 "$1"

@@ -111,10 +111,8 @@ site_variable_list() {
     OMPI_MCA_mca_base_env_list=SITE=centre on_exeunt "${launch[@]}" ./pinned
     echo 'mca_base_env_list = SITE=centre;LD_PRELOAD=libm.so.6' >.openmpi/mca-params.conf
     on_exeunt "${launch[@]}" ./pinned
-    if is_orte; then # Open MPI 5 does not read this list from a file
-        prints centre "${launch[@]}" printenv SITE
-        prints "libm.so.6:$prefix" "${launch[@]}" printenv LD_PRELOAD
-    fi
+    prints centre "${launch[@]}" printenv SITE
+    prints "libm.so.6:$prefix" "${launch[@]}" printenv LD_PRELOAD
 }
 
 # Open MPI cuts the value of a listed variable at "=", so ASAN_OPTIONS cannot travel in the list.

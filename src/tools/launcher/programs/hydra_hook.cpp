@@ -21,6 +21,18 @@ namespace {
 // How long a refused rank waits for the proxy to read its message, and then to end the job.
 constexpr unsigned patience_seconds = 10;
 
+bool send_command(int proxy, const std::string &command) {
+    const std::string line = "cmd=" + command + '\n';
+    return send(proxy, line.data(), line.size(), MSG_NOSIGNAL) > 0;
+}
+
+// The proxy takes no command on a new connection until it has been told whose it is.
+bool introduce_rank(int proxy) {
+    char first_of_reply = 0;
+    return send_command(proxy, "initack pmiid=" + variable("PMI_ID")) &&
+           recv(proxy, &first_of_reply, 1, 0) == 1;
+}
+
 // The proxy gives a rank a socket, or under -pmi-port its own HOST:PORT. Negative on failure.
 int open_pmi_socket() {
     const std::string address = variable("PMI_PORT");
@@ -38,7 +50,7 @@ int open_pmi_socket() {
     const int proxy = socket(AF_INET, SOCK_STREAM, 0);
     const bool is_connected = connect(proxy, found->ai_addr, found->ai_addrlen) == 0;
     freeaddrinfo(found);
-    return is_connected ? proxy : -1;
+    return is_connected && introduce_rank(proxy) ? proxy : -1;
 }
 
 // Hydra drops the output that it has not read when a job aborts.
@@ -54,8 +66,7 @@ void wait_until_stderr_is_read() {
 // wait in MPI_Init for ever. This asks it to end the job, in version 1 of the PMI wire protocol.
 [[noreturn]] void abort_job(int status) {
     wait_until_stderr_is_read();
-    const std::string request = "cmd=abort exitcode=" + std::to_string(status) + '\n';
-    if (send(open_pmi_socket(), request.data(), request.size(), MSG_NOSIGNAL) > 0)
+    if (send_command(open_pmi_socket(), "abort exitcode=" + std::to_string(status)))
         sleep(patience_seconds);
     _exit(status);
 }
