@@ -68,6 +68,8 @@ address_sanitizer() {
     build_pinned -fsanitize=address
     ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=1 on_exeunt mpiexec -n 1 ./pinned
     on_exeunt mpiexec -n 1 env ASAN_OPTIONS=detect_leaks=0 ./pinned
+    echo 'ASAN_OPTIONS=detect_leaks=0 exec ./pinned' >replaces-options
+    on_exeunt mpiexec -n 1 sh replaces-options
 }
 
 foreign_abi() {

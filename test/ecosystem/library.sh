@@ -31,7 +31,7 @@ exported() {
     grep '^exeunt_' ours | diff <(sort "$(dirname "$0")/exported.txt") - ||
         fail 'the extensions differ from exported.txt'
     symbols "$engine" "${engine%/*}"/libmpi*{fort,mpifh}.so.* >theirs 2>/dev/null || true
-    ! comm -23 ours theirs | grep -v '^exeunt_' || fail 'the engine has no such symbols'
+    ! comm -23 ours theirs | grep -v '^exeunt_\|^__asan_default_options$' || fail 'the engine has no such symbols'
     diff <(grep '^MPI_' ours) <(sed -n 's/^PMPI_/MPI_/p' ours) || fail 'MPI_ and PMPI_ differ'
     grep -qx MPI_Finalize ours || fail 'MPI_Finalize is not exported'
 }
