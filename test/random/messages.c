@@ -1,9 +1,7 @@
 /* Steps of point-to-point messages. */
 #include "program.h"
 
-#include <pthread.h>
-
-static void send_somehow(Step *step, MPI_Comm comm, int to, int length, int value) {
+void send_somehow(Step *step, MPI_Comm comm, int to, int length, int value) {
     int *data = filled(length, value);
     MPI_Request request = MPI_REQUEST_NULL;
     switch (draw_alone(step, 5)) {
@@ -29,7 +27,7 @@ static void send_somehow(Step *step, MPI_Comm comm, int to, int length, int valu
 }
 
 /* Returns the sender, whose value the message must hold. */
-static int receive_somehow(Step *step, MPI_Comm comm, int from, int tag, int length) {
+int receive_somehow(Step *step, MPI_Comm comm, int from, int tag, int length) {
     int *data = filled(length, -1);
     MPI_Status status;
     MPI_Request request;
@@ -57,16 +55,8 @@ static int receive_somehow(Step *step, MPI_Comm comm, int from, int tag, int len
     return status.MPI_SOURCE;
 }
 
-static int after(const Team *team, int distance) {
-    return (team->rank + distance) % team->size;
-}
-
-static int before(const Team *team, int distance) {
-    return after(team, team->size - distance % team->size);
-}
-
 /* A token goes round, so all but one rank wait, each for the one before. */
-static void token_ring(Step *step, Team *team) {
+void token_ring(Step *step, Team *team) {
     const int first = draw(step, team->size);
     const int length = draw_length(step);
     const int value = value_of(step, team->rank);
@@ -187,45 +177,4 @@ void message_step(Step *step, Team *team) {
         token_ring, token_ring,      all_to_one,        shift,
         burst,      persistent_halo, cancelled_receive, buffered_ring};
     if (team->size > 1) kinds[draw(step, COUNT_OF(kinds))](step, team);
-}
-
-typedef struct {
-    Step step;
-    Team team;
-    int length;
-} Helper;
-
-static void *send_late(void *argument) {
-    Helper *helper = argument;
-    nap(&helper->step);
-    send_somehow(&helper->step, helper->team.comm, after(&helper->team, 1), helper->length,
-                 value_of(&helper->step, helper->team.rank));
-    return NULL;
-}
-
-static void *work_apart(void *argument) {
-    Helper *helper = argument;
-    token_ring(&helper->step, &helper->team);
-    MPI_Barrier(helper->team.comm);
-    return NULL;
-}
-
-/* Either the main threads wait in a cycle that only sleeping threads can break, or two threads
- * work on a communicator each. */
-void thread_step(Step *step, Team *team) {
-    if (!step->threads || team->size == 1) return;
-    const int length = draw_length(step);
-    Helper helper = {*step, *team, length};
-    pthread_t thread;
-    if (draw(step, 2)) {
-        CHECK(pthread_create(&thread, NULL, send_late, &helper) == 0);
-        receive_somehow(step, team->comm, before(team, 1), step->tag, length);
-        pthread_join(thread, NULL);
-    } else {
-        MPI_Comm_dup(team->comm, &helper.team.comm);
-        CHECK(pthread_create(&thread, NULL, work_apart, &helper) == 0);
-        collective_step(step, team);
-        pthread_join(thread, NULL);
-        MPI_Comm_free(&helper.team.comm);
-    }
 }

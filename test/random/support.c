@@ -1,13 +1,45 @@
-/* What the steps share: sleeps, data, requests and teams. */
+/* What the steps share: sleeps, data, requests, teams and threads. */
 #include "program.h"
 
-#include <unistd.h>
+#include <errno.h>
+#include <time.h>
 
 /* The watch's delay is 10 ms, and a proof takes it two or three times that. */
-enum { shortest_nap_us = 12000, longest_nap_us = 70000, chances_per_nap = 40 };
+enum { shortest_nap_us = 12000, longest_nap_us = 70000, chances_per_nap = 80 };
+
+/* A long delay gives the watch time for a false proof even while other jobs share the cores. */
+enum { shortest_long_delay_us = 100000, longest_long_delay_us = 250000 };
+
+double seconds_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+void sleep_for(double seconds) {
+    const double end = seconds_now() + seconds;
+    const struct timespec until = {(time_t)end, (long)((end - (double)(time_t)end) * 1e9)};
+    enter_own_code();
+    while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL) == EINTR) continue;
+    leave_own_code();
+}
+
+void spin_for(double seconds) {
+    const double end = seconds_now() + seconds;
+    while (seconds_now() < end) continue;
+}
+
+double draw_long_delay(Step *step) {
+    return 1e-6 * (shortest_long_delay_us +
+                   draw_alone(step, longest_long_delay_us - shortest_long_delay_us));
+}
 
 void nap(Step *step) {
-    usleep(shortest_nap_us + draw_alone(step, longest_nap_us - shortest_nap_us));
+    sleep_for(1e-6 * (shortest_nap_us + draw_alone(step, longest_nap_us - shortest_nap_us)));
+}
+
+void long_nap(Step *step) {
+    sleep_for(draw_long_delay(step));
 }
 
 void maybe_nap(Step *step) {
@@ -24,15 +56,19 @@ int value_of(const Step *step, int rank) {
 }
 
 int *filled(int length, int value) {
+    enter_own_code();
     int *data = malloc((length + 1) * sizeof *data);
     CHECK(data != NULL);
     for (int index = 0; index < length; index++) data[index] = value;
+    leave_own_code();
     return data;
 }
 
 void check_and_free(int *data, int length, int value) {
+    enter_own_code();
     for (int index = 0; index < length; index++) CHECK(data[index] == value);
     free(data);
+    leave_own_code();
 }
 
 void complete(Step *step, int count, MPI_Request *requests) {
@@ -88,4 +124,25 @@ void free_team(Team *team) {
     if (team->window != MPI_WIN_NULL) MPI_Win_free(&team->window);
     if (!team->allocated) free(team->cells);
     MPI_Comm_free(&team->comm);
+}
+
+/* The stack has a fixed size, because the default may be too small for large thread-local data. */
+pthread_t start_thread(void *(*function)(void *), void *argument) {
+    enum { stack_bytes = 8 << 20 };
+    pthread_attr_t attributes;
+    pthread_t thread;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, stack_bytes);
+    CHECK(pthread_create(&thread, &attributes, function, argument) == 0);
+    pthread_attr_destroy(&attributes);
+    return thread;
+}
+
+/* An empty message, which only orders two ranks. */
+void send_token(const Step *step, MPI_Comm comm, int to) {
+    MPI_Send(NULL, 0, MPI_INT, to, step->tag, comm);
+}
+
+void receive_token(const Step *step, MPI_Comm comm, int from) {
+    MPI_Recv(NULL, 0, MPI_INT, from, step->tag, comm, MPI_STATUS_IGNORE);
 }

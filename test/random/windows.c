@@ -7,7 +7,7 @@ enum { counter = most_ranks, cell_count = counter + 4 };
 void open_window(Step *step, Team *team) {
     const MPI_Aint bytes = cell_count * sizeof(int);
     /* Open MPI 4 has no MPI_Win_create for threads over shared memory or tcp. */
-    const int allocated = draw(step, 2) || step->threads;
+    const int allocated = draw(step, 2) || job.threads;
     if (team->window != MPI_WIN_NULL) return;
     team->allocated = allocated;
     if (allocated) {
@@ -111,12 +111,73 @@ static void locks(Step *step, Team *team) {
     MPI_Win_unlock(team->rank, team->window);
 }
 
-void window_step(Step *step, Team *team) {
-    static void (*const kinds[])(Step *, Team *) = {fences, post_and_start, locks};
+/* Returns whether the team has a window for this step. */
+static int prepare_window(Step *step, Team *team) {
     /* MPICH 4.0 does not advance a nonblocking collective while it waits on a window. */
     finish_pending(step);
-    if (team->size == 1) return;
+    if (team->size == 1 || !job.windows) return 0;
     open_window(step, team);
+    return 1;
+}
+
+void window_step(Step *step, Team *team) {
+    static void (*const kinds[])(Step *, Team *) = {fences, post_and_start, locks};
+    if (!prepare_window(step, team)) return;
     kinds[draw(step, COUNT_OF(kinds))](step, team);
     MPI_Barrier(team->comm); /* a window may not be locked and exposed at once (MPI-4.1, 12.5.3) */
+}
+
+/* The holder of a lock is disturbed in MPI_Win_unlock, while the target sleeps. The target then
+ * takes the lock, and keeps it until it has heard from the first holder. */
+void slow_unlock(Step *step, Team *team) {
+    if (!prepare_window(step, team)) return;
+    const int holder = draw(step, team->size);
+    const int target = (holder + 1 + draw(step, team->size - 1)) % team->size;
+    const int own = value_of(step, team->rank);
+    if (team->rank == holder) {
+        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, target, 0, team->window);
+        MPI_Put(&own, 1, MPI_INT, target, holder, 1, MPI_INT, team->window);
+        MPI_Win_flush(target, team->window);
+        send_token(step, team->comm, target);
+        sleep_for(0.005); /* so that the target has left MPI, and cannot acknowledge */
+        disturb_next_call(step);
+        MPI_Win_unlock(target, team->window);
+        send_token(step, team->comm, target);
+    } else if (team->rank == target) {
+        receive_token(step, team->comm, holder);
+        nap(step);
+        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, target, 0, team->window);
+        receive_token(step, team->comm, holder);
+        CHECK(team->cells[holder] == value_of(step, holder));
+        MPI_Win_unlock(target, team->window);
+    }
+    MPI_Barrier(team->comm);
+}
+
+/* Each round trip needs the target's progress, unless the engine uses shared memory for it. */
+void fetch_and_add_often(Team *team, int target) {
+    enum { round_trips = 500 };
+    const int one = 1;
+    int first = 0;
+    MPI_Win_lock(MPI_LOCK_EXCLUSIVE, target, 0, team->window);
+    for (int round = 0, earlier; round < round_trips; round++) {
+        MPI_Fetch_and_op(&one, &earlier, MPI_INT, target, counter, MPI_SUM, team->window);
+        MPI_Win_flush(target, team->window);
+        if (round == 0) first = earlier;
+        CHECK((unsigned)earlier - (unsigned)first == (unsigned)round);
+    }
+    MPI_Win_unlock(target, team->window);
+}
+
+/* One rank still works on a window while the others wait in MPI_Win_free. */
+void locks_during_free(Step *step, Team *team) {
+    Team copy = *team;
+    copy.window = MPI_WIN_NULL;
+    if (!prepare_window(step, &copy)) return;
+    if (draw(step, copy.size) == copy.rank) {
+        nap(step);
+        fetch_and_add_often(&copy, after(&copy, 1));
+    }
+    MPI_Win_free(&copy.window);
+    if (!copy.allocated) free(copy.cells);
 }
