@@ -17,6 +17,7 @@ static const char *const names[] = {"sleeping_handler", "spinning_handler", "sig
 
 static timer_t disturb_timer;
 static timer_t continue_timer;
+static int has_timers;
 static volatile Disturbance chosen;
 static volatile double duration;
 static volatile sig_atomic_t armed;
@@ -64,12 +65,17 @@ static void on_timer(int signal_number) {
 
 void start_disturbances(void) {
     const struct sigaction action = {.sa_handler = on_timer, .sa_flags = SA_RESTART};
+    CHECK(sigaction(SIGALRM, &action, NULL) == 0);
+}
+
+/* The timers exist only during a disturbance, since a timer may keep the watch from a proof. */
+static void create_timers(void) {
     struct sigevent to_thread = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGALRM};
     struct sigevent to_continue = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGCONT};
     to_thread._sigev_un._tid = gettid(); /* older glibc has no public name for this field */
-    CHECK(sigaction(SIGALRM, &action, NULL) == 0);
     CHECK(timer_create(CLOCK_MONOTONIC, &to_thread, &disturb_timer) == 0);
     CHECK(timer_create(CLOCK_MONOTONIC, &to_continue, &continue_timer) == 0);
+    has_timers = 1;
 }
 
 static void start_spinning_children(void) {
@@ -95,6 +101,7 @@ static void arm(Step *step, double delay) {
     if (chosen == overload) {
         start_spinning_children();
     } else {
+        create_timers();
         armed = 1;
         set_timer(disturb_timer, delay, 0);
     }
@@ -120,8 +127,9 @@ void maybe_disturb_step(Step *step, const Team *team) {
 }
 
 void end_disturbance(void) {
-    if (armed) set_timer(disturb_timer, 0, 0);
     armed = 0;
+    if (has_timers) CHECK(timer_delete(disturb_timer) == 0 && timer_delete(continue_timer) == 0);
+    has_timers = 0;
     for (; child_count > 0; child_count--) {
         int status = -1;
         CHECK(waitpid(children[child_count - 1], &status, 0) > 0 && status == 0);

@@ -68,6 +68,17 @@ void invalid_argument(Step *step, Team *team) {
     end_handling(copy.comm);
 }
 
+/* Above MPI_THREAD_SINGLE, Open MPI 4's MPI_Waitall hangs on a request that failed before it. */
+static int waitall_may_hang_on_error(void) {
+#ifdef OPEN_MPI
+    int level = MPI_THREAD_SINGLE;
+    MPI_Query_thread(&level);
+    return level != MPI_THREAD_SINGLE;
+#else
+    return 0;
+#endif
+}
+
 static int receive_too_little(Step *step, MPI_Comm comm, int from) {
     int data[too_long];
     int result = 0;
@@ -79,7 +90,7 @@ static int receive_too_little(Step *step, MPI_Comm comm, int from) {
     MPI_Irecv(data, 1, MPI_INT, from, step->tag, comm, &request);
     if (way == 1) return MPI_Wait(&request, &status);
     if (way == 2) return MPI_Waitany(1, &request, &result, &status);
-    if (way == 3) return MPI_Waitall(1, &request, &status);
+    if (way == 3 && !waitall_may_hang_on_error()) return MPI_Waitall(1, &request, &status);
     while (!result && code == MPI_SUCCESS) code = MPI_Test(&request, &result, &status);
     return code;
 }
@@ -102,11 +113,10 @@ void truncated_receive(Step *step, Team *team) {
 }
 
 /* Open MPI's MPI_Waitall returns as soon as one request has failed, so there the peer can put off
- * the other request until the call has returned. MPICH's waits for all. With threads, Open MPI 4's
- * can hang on a request that failed before the call. */
+ * the other request until the call has returned. MPICH's waits for all. */
 static int waitall_returns_on_error(void) {
 #ifdef OPEN_MPI
-    return !job.threads;
+    return 1;
 #else
     return 0;
 #endif
@@ -118,7 +128,7 @@ void error_beside_pending(Step *step, Team *team) {
     if (team->size == 1) return;
     const int waiter = draw(step, team->size);
     const int peer = (waiter + 1) % team->size;
-    const int in_waitall = draw(step, 3) > 0;
+    const int in_waitall = draw(step, 3) > 0 && !waitall_may_hang_on_error();
     const int returns_early = !in_waitall || waitall_returns_on_error();
     int data[too_long] = {0};
     MPI_Comm comm = begin_handling(step, team);

@@ -2,6 +2,8 @@
 #include "libraries/libraries.h"
 #include "program.h"
 
+#include <unistd.h>
+
 static int finalizes_in_early_handler;
 static int finalizes_in_destructor;
 
@@ -44,6 +46,12 @@ static void from_library_atexit(void) {
     call_from_library_exit_handler(finalize);
 }
 
+static void then_exit_without_handlers(void) {
+    finalize();
+    fflush(stdout);
+    _exit(0);
+}
+
 /* The standard wants the thread that initialized, but the engines take any. */
 static void from_other_thread(void) {
     end_disturbance();
@@ -65,6 +73,7 @@ static const ExitPath paths[] = {
     {"from_program_destructor", from_program_destructor, 0},
     {"from_library_destructor", from_library_destructor, 0},
     {"from_library_atexit", from_library_atexit, 0},
+    {"then_exit_without_handlers", then_exit_without_handlers, 0},
 };
 
 static const ExitPath *path_of_job(void) {

@@ -49,7 +49,8 @@ static void run_program(int seed) {
 
 static void initialize(void) {
     int provided = 0;
-    MPI_Init_thread(NULL, NULL, job.threads ? MPI_THREAD_MULTIPLE : MPI_THREAD_FUNNELED, &provided);
+    const int lower_level = draw_for_job("level", 3) == 0 ? MPI_THREAD_FUNNELED : MPI_THREAD_SINGLE;
+    MPI_Init_thread(NULL, NULL, job.threads ? MPI_THREAD_MULTIPLE : lower_level, &provided);
     CHECK(world_size() >= 2 && world_size() <= most_ranks);
     CHECK(!job.threads || provided == MPI_THREAD_MULTIPLE);
     open_record();

@@ -161,6 +161,7 @@ StepFunction invalid_argument, truncated_receive, error_beside_pending;
 StepFunction large_datatypes, many_requests;
 StepFunction session_communicator;
 StepFunction step_in_plugin;
+StepFunction serial_child;
 
 void send_somehow(Step *step, MPI_Comm comm, int to, int length, int value);
 int receive_somehow(Step *step, MPI_Comm comm, int from, int tag, int length);

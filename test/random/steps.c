@@ -45,6 +45,7 @@ static const StepKind kinds[] = {
     KIND(many_requests, optional, 1),
     KIND(session_communicator, optional, 1),
     KIND(step_in_plugin, optional, 2),
+    KIND(serial_child, optional, 1),
 };
 
 static int weights[COUNT_OF(kinds)]; /* in this job */

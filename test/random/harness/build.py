@@ -60,7 +60,9 @@ class Binaries:
             [[tools.wrappers[".c"], *FLAGS, *tools.flags, "-rdynamic",
               *(f"{source.stem}.o" for source in sources), "-L.", f"-Wl,-rpath,{folder}",
               "-lcleanup", *(["-Wl,--push-state,--no-as-needed,-llarge_tls,--pop-state"] * tls),
-              "-o", self.path(tools, tls)] for tools in (bare, tested) for tls in (False, True)])
+              "-o", self.path(tools, tls)] for tools in (bare, tested) for tls in (False, True)]
+            + [["cc", *FLAGS, SOURCES / "children/serial_tool.c", "-L.", f"-Wl,-rpath,{folder}",
+                "-lserial_mpi", "-o", "serial_tool"]])
 
     def path(self, tools, large_tls):
         name = "bare" if tools is self.bare else "tested"

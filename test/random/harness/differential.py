@@ -7,8 +7,10 @@ SAME = "same"
 HANGS_BARE = "not counted: hangs bare"
 FAILS_BARE = "not counted: fails bare"
 VARIES_BARE = "not counted: varies bare"
-NOT_COUNTED = (HANGS_BARE, FAILS_BARE, VARIES_BARE)
+NOT_REACHED = "not counted: not reached"
+NOT_COUNTED = (HANGS_BARE, FAILS_BARE, VARIES_BARE, NOT_REACHED)
 
+MOST_JOBS_PER_BATCH = 3  # a harm that belongs to the job's shape would stop every further one too
 COST_REPEATS = 3  # pairs of runs, each of which must show a cost again
 BARE_REPEATS = 2  # runs in which the bare engine must behave as before
 
@@ -24,17 +26,22 @@ def transcript(title, run):
 
 
 class Differential:
-    def __init__(self, bare, tested):
+    def __init__(self, bare, tested, cache):
         self.bare = bare
+        self.cache = cache
         self.tested = tested
 
     def run_batch(self, shape, seeds):
         """Yields a result for each job. The programs after one that stops a job get another."""
-        while seeds:
+        for jobs_left in reversed(range(MOST_JOBS_PER_BATCH)):
             result = Result("correct", shape, seeds)
             self.judge(result)
-            yield result
             seeds = range(max(result.verdicts) + 1, seeds.stop)
+            if not jobs_left:
+                result.verdicts |= dict.fromkeys(seeds, NOT_REACHED)
+            yield result
+            if not seeds:
+                return
 
     def run(self, launcher, result, seeds):
         result.launches += 1
@@ -43,7 +50,8 @@ class Differential:
     def run_bare(self, result):
         """Returns a complete run, or None. Cuts the job short before a program that fails bare."""
         while True:
-            bare = self.run(self.bare, result, result.seeds)
+            bare = self.cache.get_or_run(result.shape, result.seeds,
+                                         lambda: self.run(self.bare, result, result.seeds))
             if compare.is_complete(bare, result.shape, result.seeds):
                 return bare
             phase = compare.first_unfinished(bare, result.shape, result.seeds) or EXIT
@@ -71,8 +79,9 @@ class Differential:
             result.verdicts.clear()  # the next job takes up every later program
         result.verdicts |= dict.fromkeys(range(seeds.start, stopped + 1), SAME)
 
-        in_behaviour = any(difference.harm not in compare.COSTS for difference in found)
-        varies = in_behaviour and not self.bare_repeats(result, bare)
+        excusable = (*compare.FAILURES, compare.OUTPUT)  # a line from Exeunt is never the engine's
+        varies = (any(difference.harm in excusable for difference in found)
+                  and not self.bare_repeats(result, bare))
         for difference in found:
             if difference.harm in compare.COSTS:
                 if not self.cost_repeats(result, difference):
@@ -80,8 +89,7 @@ class Differential:
                     continue
                 verdict, output = difference.harm, ""
             else:
-                # A message is about a job that did finish, whatever other runs do.
-                excused = varies and difference.harm != compare.FALSE_MESSAGE
+                excused = varies and difference.harm in excusable
                 verdict = VARIES_BARE if excused else difference.harm
                 output = transcript("tested", tested)
             seed = seed_of(difference.phase, seeds)

@@ -12,11 +12,17 @@ from runner.job import stop, text_of
 
 from .record import Record, bytes_recorded, read_record
 
-IDLE_LIMIT = 25  # seconds in which no rank takes a step, after which a job counts as hung
+# Seconds in which no rank takes a step, after which a job counts as hung. A bare job that is
+# stopped too soon is only left out, while a tested one would fail the test.
+BARE_IDLE_LIMIT = 10
+TESTED_IDLE_LIMIT = 25
 REMOTE_SHELL = Path(__file__).resolve().parent / "remote-shell"
 WATCH_ENV = {"EXEUNT_WATCH_DELAY": "0.01", "EXEUNT_NET_DEVICES": "lo"}
 # Several jobs share the cores, so ranks must yield and must not all be bound to the first cores.
 OPENMPI_ENV = {"OMPI_MCA_mpi_yield_when_idle": "1", "OMPI_MCA_hwloc_base_binding_policy": "none"}
+# MPICH 4.0's node-aware MPI_Scan gives wrong sums on some communicators with reordered ranks.
+MPICH_TWO_NODE_ENV = {"MPIR_CVAR_SCAN_DEVICE_COLLECTIVE": "0",
+                      "MPIR_CVAR_SCAN_INTRA_ALGORITHM": "recursive_doubling"}
 
 cancelled = threading.Event()  # set on an interrupt, so that every worker stops its job
 
@@ -35,10 +41,10 @@ class Run:
     reports: list[dict]
 
 
-def wait_while_it_moves(job, folder):
+def wait_while_it_moves(job, folder, idle_limit):
     """Returns the status. A limit on the whole job would have to grow with the machine's load."""
     recorded, idle = 0, 0
-    while idle < IDLE_LIMIT:
+    while idle < idle_limit:
         try:
             return job.wait(1)
         except subprocess.TimeoutExpired:
@@ -54,9 +60,12 @@ class Launcher:
         self.tools = tools
         self.binaries = binaries
         self.only = [only] if only else []
+        self.idle_limit = BARE_IDLE_LIMIT if tools is binaries.bare else TESTED_IDLE_LIMIT
         self.is_openmpi = tools.has("openmpi")
         self.is_openmpi4 = tools.has("openmpi4")
         self.env = tools.environment() | WATCH_ENV | (OPENMPI_ENV if self.is_openmpi else {})
+        if not self.is_openmpi:
+            self.env["LD_PRELOAD"] = str(binaries.folder / "libsame_session.so")
 
     def launch_flags(self, shape):
         if shape.nodes == 1 or not self.is_openmpi:
@@ -84,6 +93,9 @@ class Launcher:
         if self.is_openmpi and shape.nodes > 1:
             env["OMPI_MCA_plm_rsh_agent"] = str(REMOTE_SHELL)
             env["OMPI_MCA_btl"] = "self,tcp"  # the nodes have one name, so their files would clash
+            env["OMPI_MCA_osc"] = "pt2pt"  # for the same reason, osc/sm hangs in MPI_Win_allocate
+        if not self.is_openmpi and shape.nodes > 1:
+            env |= MPICH_TWO_NODE_ENV
         return env
 
     def run(self, mode, shape, seeds, settings=None):
@@ -91,12 +103,13 @@ class Launcher:
               tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr):
             folder = Path(name)
             started = time.monotonic()
+            # All jobs stay in one session, for the reason in libraries/same_session.c.
             job = subprocess.Popen(
                 self.command(mode, shape, seeds), cwd=folder,
                 env=self.environment(shape, folder) | (settings or {}), stdin=subprocess.DEVNULL,
-                stdout=stdout, stderr=stderr, start_new_session=True)
+                stdout=stdout, stderr=stderr, process_group=0)
             try:
-                status = wait_while_it_moves(job, folder)
+                status = wait_while_it_moves(job, folder, self.idle_limit)
             finally:
                 if job.poll() is None:
                     stop(job)
