@@ -22,7 +22,7 @@ void eager_flood(Step *step, Team *team) {
     const int receiver = (sender + 1 + draw(step, team->size - 1)) % team->size;
     const int count = 200 + draw(step, 1300);
     MPI_Barrier(team->comm);
-    if (team->rank == receiver) disturb_next_call(step);
+    if (team->rank == receiver) disturb_next_call_past_watch(step);
     if (team->rank == sender) {
         nap(step);
         for (int index = 0; index < count; index++)

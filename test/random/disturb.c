@@ -20,6 +20,8 @@ static timer_t continue_timer;
 static int has_timers;
 static volatile Disturbance chosen;
 static volatile double duration;
+static volatile sig_atomic_t outlasts_watch; /* whether a sleeping handler does */
+static volatile double extension;
 static volatile sig_atomic_t armed;
 static volatile sig_atomic_t landed;
 static _Thread_local volatile sig_atomic_t own_code_depth;
@@ -56,7 +58,8 @@ static void on_timer(int signal_number) {
     } else {
         armed = 0;
         landed = 1;
-        if (chosen == sleeping_handler) sleep_for(duration);
+        if (chosen == sleeping_handler && outlasts_watch) extension = outlast_watch(duration);
+        if (chosen == sleeping_handler && !outlasts_watch) sleep_for(duration);
         if (chosen == spinning_handler) spin_for(duration);
         if (chosen == sigstop) stop_for(duration);
     }
@@ -90,7 +93,7 @@ static void start_spinning_children(void) {
     landed = 1;
 }
 
-static void arm(Step *step, double delay) {
+static void arm(Step *step, double delay, int past_watch) {
     /* Sleeping and stopping leave the cores to other jobs, so they are the common ones. */
     static const Disturbance mix[] = {
         sleeping_handler, sleeping_handler, sleeping_handler, sleeping_handler, sleeping_handler,
@@ -98,6 +101,7 @@ static void arm(Step *step, double delay) {
     end_disturbance();
     chosen = mix[draw_alone(step, COUNT_OF(mix))];
     duration = draw_long_delay(step);
+    outlasts_watch = past_watch;
     if (chosen == overload) {
         start_spinning_children();
     } else {
@@ -109,7 +113,11 @@ static void arm(Step *step, double delay) {
 
 /* For a step that knows which of its calls is the delicate one. That call must block. */
 void disturb_next_call(Step *step) {
-    arm(step, 1e-6 * (200 + draw_alone(step, 800)));
+    arm(step, 1e-6 * (200 + draw_alone(step, 800)), 0);
+}
+
+void disturb_next_call_past_watch(Step *step) {
+    arm(step, 1e-6 * (200 + draw_alone(step, 800)), 1);
 }
 
 /* The delay is spread over three orders of magnitude, as the lengths of steps are. In half of the
@@ -120,7 +128,7 @@ void maybe_disturb_step(Step *step, const Team *team) {
     const int others_are_late = draw(step, 2);
     if (team->rank == disturbed) {
         const int scale_us = 2 << draw_alone(step, 10);
-        arm(step, 1e-6 * (scale_us + draw_alone(step, scale_us)));
+        arm(step, 1e-6 * (scale_us + draw_alone(step, scale_us)), 0);
     } else if (others_are_late) {
         nap(step);
     }
@@ -135,5 +143,7 @@ void end_disturbance(void) {
         CHECK(waitpid(children[child_count - 1], &status, 0) > 0 && status == 0);
     }
     if (landed) record_disturbance(names[chosen]);
+    if (extension > 0) record_extension(extension);
     landed = 0;
+    extension = 0;
 }

@@ -82,7 +82,7 @@ void early_collective_in_waitall(Step *step, Team *team) {
     MPI_Comm comm;
     MPI_Comm_split(team->comm, team->rank == outsider ? MPI_UNDEFINED : 0, team->rank, &comm);
     if (team->rank == outsider) {
-        long_nap(step);
+        nap_past_watch(step);
         send_token(step, team->comm, waiter);
         return;
     }

@@ -27,8 +27,10 @@ static void buffered_sends_left(Step *step, Team *team) {
             MPI_Bsend(data, length, MPI_INT, receiver, step->tag, team->comm);
     } else if (team->rank == receiver) {
         long_nap(step);
-        for (int index = 0; index < count; index++)
+        for (int index = 0; index < count; index++) {
             MPI_Recv(data, length, MPI_INT, sender, step->tag, team->comm, MPI_STATUS_IGNORE);
+            record_progress(index);
+        }
         CHECK(data[length - 1] == value_of(step, sender));
     }
     free(data);

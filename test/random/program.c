@@ -68,6 +68,7 @@ static void *run_correct_job(void *unused) {
     start_pool_before_init();
     initialize();
     start_pool_after_init();
+    find_peer_clocks();
     start_disturbances();
     for (int seed = first_seed; seed < first_seed + seed_count; seed++) {
         begin_program(seed);

@@ -109,6 +109,13 @@ pthread_t start_thread(void *(*function)(void *), void *argument);
 void send_token(const Step *step, MPI_Comm comm, int to);
 void receive_token(const Step *step, MPI_Comm comm, int from);
 
+/* outlast.c */
+void find_peer_clocks(void);
+/* Returns the seconds by which it slept longer, for `record_extension`. Safe in a handler. */
+double outlast_watch(double least_seconds);
+/* For the moment at which a step looks like a deadlock. The peers must be waiting in MPI. */
+void nap_past_watch(Step *step);
+
 /* record.c */
 void open_record(void);
 void begin_program(int seed);
@@ -116,6 +123,8 @@ void end_program(void);
 void begin_exit(void);
 void end_exit(void);
 void record_step(const char *kind);
+void record_progress(int round);
+void record_extension(double seconds);
 void record_disturbance(const char *kind);
 void record_address_space(void);
 /* Prints a result, which must then be the same on Exeunt as on the bare engine. */
@@ -125,6 +134,7 @@ void observe(const char *what, int value);
 void start_disturbances(void);
 void maybe_disturb_step(Step *step, const Team *team);
 void disturb_next_call(Step *step);
+void disturb_next_call_past_watch(Step *step);
 void end_disturbance(void);
 /* The program's own sleeps and loops put off a disturbance, so that it lands in an MPI call. */
 void enter_own_code(void);

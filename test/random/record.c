@@ -78,6 +78,17 @@ void record_step(const char *kind) {
     dprintf(record, "step %s\n", kind);
 }
 
+/* For a long loop, which a loaded machine could slow until the job seemed to hang. */
+void record_progress(int round) {
+    enum { rounds_per_line = 32 };
+    if (round % rounds_per_line == 0) dprintf(record, "round %d\n", round);
+}
+
+/* The time depends on the machine's load, so the harness leaves it out when it compares. */
+void record_extension(double seconds) {
+    dprintf(record, "extension %.4f\n", seconds);
+}
+
 void record_disturbance(const char *kind) {
     dprintf(record, "disturbance %s\n", kind);
 }

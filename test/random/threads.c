@@ -9,7 +9,7 @@ typedef struct {
 
 static void *send_late(void *argument) {
     Helper *helper = argument;
-    (draw(&helper->step, 4) == 0 ? long_nap : nap)(&helper->step);
+    (draw_alone(&helper->step, 4) == 0 ? nap_past_watch : nap)(&helper->step);
     send_somehow(&helper->step, helper->team.comm, after(&helper->team, 1), helper->length,
                  value_of(&helper->step, helper->team.rank));
     return NULL;

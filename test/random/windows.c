@@ -140,7 +140,7 @@ void slow_unlock(Step *step, Team *team) {
         MPI_Win_flush(target, team->window);
         send_token(step, team->comm, target);
         sleep_for(0.005); /* so that the target has left MPI, and cannot acknowledge */
-        disturb_next_call(step);
+        disturb_next_call_past_watch(step);
         MPI_Win_unlock(target, team->window);
         send_token(step, team->comm, target);
     } else if (team->rank == target) {
@@ -163,6 +163,7 @@ void fetch_and_add_often(Team *team, int target) {
     for (int round = 0, earlier; round < round_trips; round++) {
         MPI_Fetch_and_op(&one, &earlier, MPI_INT, target, counter, MPI_SUM, team->window);
         MPI_Win_flush(target, team->window);
+        record_progress(round);
         if (round == 0) first = earlier;
         CHECK((unsigned)earlier - (unsigned)first == (unsigned)round);
     }

@@ -28,7 +28,8 @@ MAPPED_SLACK_KB = 64 << 10  # one arena of malloc
 
 # The standard forbids this exit path, and the manual promises this warning for it.
 WRONG_THREAD_WARNING = re.compile(
-    r"^exeunt: warning: .*MPI_Finalize.*thread.*\n(?:exeunt:  .*\n)*", re.MULTILINE)
+    r"^exeunt: warning: .*MPI_Finalize.*thread.*\n(?:exeunt: (?: |The standard asks).*\n)*",
+    re.MULTILINE)
 # Open MPI's launcher prints this when the remote shell wins a race to its own process group.
 LAUNCHER_NOISE = re.compile(r"^.*plm:rsh: Warning: setpgid.*\n", re.MULTILINE)
 
@@ -116,13 +117,15 @@ def compare(bare, tested, shape, seeds):
     for name in phases:
         if name != JOB:
             theirs, ours = bare.record.phases[name], tested.record.phases[name]
-            found += differences_in_cost(name, (theirs.seconds, ours.seconds), PHASE_SLACK,
+            found += differences_in_cost(name, (theirs.seconds, ours.seconds),
+                                         PHASE_SLACK + ours.extensions,
                                          (theirs.growth_kb, ours.growth_kb))
     if JOB in phases:
         theirs, ours = bare.record, tested.record
         placed = {difference.harm for difference in found}
         found += [difference for difference in differences_in_cost(
-            JOB, (bare.seconds, tested.seconds), JOB_SLACK, (theirs.peak_kb, ours.peak_kb))
+            JOB, (bare.seconds, tested.seconds), JOB_SLACK + ours.extensions(),
+            (theirs.peak_kb, ours.peak_kb))
             if difference.harm not in placed]
         if ours.mapped_kb > theirs.mapped_kb + MAPPED_SLACK_KB and MEMORY not in placed:
             found.append(Difference(ADDRESS_SPACE, JOB, f"{ours.mapped_kb >> 10} MB mapped for "

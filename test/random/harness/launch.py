@@ -20,9 +20,6 @@ REMOTE_SHELL = Path(__file__).resolve().parent / "remote-shell"
 WATCH_ENV = {"EXEUNT_WATCH_DELAY": "0.01", "EXEUNT_NET_DEVICES": "lo"}
 # Several jobs share the cores, so ranks must yield and must not all be bound to the first cores.
 OPENMPI_ENV = {"OMPI_MCA_mpi_yield_when_idle": "1", "OMPI_MCA_hwloc_base_binding_policy": "none"}
-# MPICH 4.0's node-aware MPI_Scan gives wrong sums on some communicators with reordered ranks.
-MPICH_TWO_NODE_ENV = {"MPIR_CVAR_SCAN_DEVICE_COLLECTIVE": "0",
-                      "MPIR_CVAR_SCAN_INTRA_ALGORITHM": "recursive_doubling"}
 
 cancelled = threading.Event()  # set on an interrupt, so that every worker stops its job
 
@@ -92,10 +89,8 @@ class Launcher:
             env["EXEUNT_ON_DEADLOCK"] = "defer"
         if self.is_openmpi and shape.nodes > 1:
             env["OMPI_MCA_plm_rsh_agent"] = str(REMOTE_SHELL)
-            env["OMPI_MCA_btl"] = "self,tcp"  # the nodes have one name, so their files would clash
-            env["OMPI_MCA_osc"] = "pt2pt"  # for the same reason, osc/sm hangs in MPI_Win_allocate
-        if not self.is_openmpi and shape.nodes > 1:
-            env |= MPICH_TWO_NODE_ENV
+            env["NODE_NAME_LIBRARY"] = str(self.binaries.folder / "libnode_name.so")
+            env["OMPI_MCA_btl"] = "self,tcp"  # the nodes share /dev/shm, where files could clash
         return env
 
     def run(self, mode, shape, seeds, settings=None):

@@ -10,6 +10,7 @@ class Phase:
     ranks_done: int = 0
     seconds: float = 0  # of the slowest rank
     growth_kb: int = 0  # of the resident memory at its peak, in the rank where it grew most
+    extensions: float = 0  # seconds that ranks slept on because the machine was loaded
 
 
 @dataclass
@@ -20,6 +21,9 @@ class Record:
     last_steps: set[str] = field(default_factory=set)  # of the ranks that stopped in a phase
     exit_steps: set[str] = field(default_factory=set)
     disturbances: Counter = field(default_factory=Counter)
+
+    def extensions(self):
+        return sum(phase.extensions for phase in self.phases.values())
 
     def add_rank(self, lines):
         name = step = ""
@@ -38,6 +42,8 @@ class Record:
                 step = value
                 if name == EXIT:
                     self.exit_steps.add(step)
+            elif key == "extension":
+                self.phases.setdefault(name, Phase()).extensions += float(value)
             elif key == "disturbance":
                 self.disturbances[value] += 1
             elif key == "peak":
