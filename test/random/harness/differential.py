@@ -22,7 +22,8 @@ def seed_of(phase, seeds):
 
 def transcript(title, run):
     printed = [line for line in run.stdout.splitlines() if not line.startswith("program ")]
-    return "\n".join([f"{title}: status {run.status}", *printed[:10], *run.stderr.splitlines()[:40]])
+    errors = run.stderr.splitlines()
+    return "\n".join([f"{title}: status {run.status}", *printed[:10], *errors[:40]])
 
 
 class Differential:
