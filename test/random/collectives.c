@@ -48,12 +48,12 @@ static void reduce_for_all(Step *step, Team *team) {
     check_and_free(data, length, sum);
 }
 
-/* On two nodes, bare MPICH 4.0's MPI_Scan gives wrong sums on some communicators. */
-static int scan_is_reliable(void) {
+/* On two nodes, bare MPICH 4.0's MPI_Reduce has given wrong sums for 5,000 ints and more. */
+static int longest_reduce(void) {
 #if defined MPICH_NUMVERSION && MPICH_NUMVERSION < 50000000
-    return 0;
+    return 300;
 #else
-    return 1;
+    return large_count;
 #endif
 }
 
@@ -63,10 +63,10 @@ static void reduce_for_some(Step *step, Team *team) {
     const int length = draw_length(step);
     int *data = filled(length, value_of(step, team->rank));
     int *sums = filled(length, -1);
-    if (draw(step, 2)) {
+    if (draw(step, 2) && length <= longest_reduce()) {
         MPI_Reduce(data, sums, length, MPI_INT, MPI_SUM, root, team->comm);
         check_and_free(sums, team->rank == root ? length : 0, sum_below(step, team->size));
-    } else if (scan_is_reliable() && draw(step, 2)) {
+    } else if (draw(step, 2)) {
         MPI_Scan(data, sums, length, MPI_INT, MPI_SUM, team->comm);
         check_and_free(sums, length, sum_below(step, team->rank + 1));
     } else {

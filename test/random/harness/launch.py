@@ -16,6 +16,7 @@ from .record import Record, bytes_recorded, read_record
 # stopped too soon is only left out, while a tested one would fail the test.
 BARE_IDLE_LIMIT = 10
 TESTED_IDLE_LIMIT = 25
+START_LIMIT = 60  # seconds to get through MPI_Init, for which many jobs compete at first
 REMOTE_SHELL = Path(__file__).resolve().parent / "remote-shell"
 WATCH_ENV = {"EXEUNT_WATCH_DELAY": "0.01", "EXEUNT_NET_DEVICES": "lo"}
 # Several jobs share the cores, so ranks must yield and must not all be bound to the first cores.
@@ -41,7 +42,7 @@ class Run:
 def wait_while_it_moves(job, folder, idle_limit):
     """Returns the status. A limit on the whole job would have to grow with the machine's load."""
     recorded, idle = 0, 0
-    while idle < idle_limit:
+    while idle < (idle_limit if recorded else START_LIMIT):
         try:
             return job.wait(1)
         except subprocess.TimeoutExpired:
