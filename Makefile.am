@@ -28,7 +28,7 @@ libcore_la_CPPFLAGS = $(AM_CPPFLAGS) $(UCX_CFLAGS)
 
 # The library in every rank. It is preloaded into other processes too, and conda and Julia bring
 # their own libstdc++, so it carries a hidden copy and needs only libc, libm and libgcc_s.
-binding_sources =
+pmpi_sources =
 libexeunt_la_SOURCES =
 nodist_libexeunt_la_SOURCES =
 libexeunt_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(builddir)/src $(ENGINE_CPPFLAGS)
@@ -54,9 +54,9 @@ test_unit_unit_LDADD = libcore.la $(CHECK_LIBS)
 
 include src/core.mk
 include test/unit/core.mk
-include src/binding/binding.mk
+include src/pmpi/pmpi.mk
 include src/lifecycle/exit_hook.mk
-include src/report/source.mk
+include src/symbolize/source.mk
 include src/report/report.mk
 include src/watch/analysis.mk
 include src/watch/compose.mk

@@ -1,6 +1,6 @@
 AC_PREREQ([2.69])
 AC_INIT([Exeunt], [0.1.0], [], [exeunt])
-AC_CONFIG_SRCDIR([src/base/settings.hpp])
+AC_CONFIG_SRCDIR([src/util/settings.hpp])
 AC_CONFIG_AUX_DIR([maint/aux])
 AC_CONFIG_MACRO_DIRS([maint/m4])
 AC_CONFIG_HEADERS([config.h:maint/aux/config.h.in])

@@ -1,23 +1,23 @@
 # Each area is compiled as one unit. The standard headers and templates cost more than our own
 # code does, so this builds several times faster than a unit for each file. Private names must
 # therefore be unique within an area.
-bundled_sources = $(core_sources) $(binding_sources) $(viewer_sources) $(command_sources) \
+bundled_sources = $(core_sources) $(pmpi_sources) $(viewer_sources) $(command_sources) \
 	$(describe_sources) $(unit_sources)
 EXTRA_DIST += $(bundled_sources) src/engine/mpich src/engine/openmpi
 
 bundle_analysis = $(filter src/watch/analysis%,$(core_sources))
-bundle_compose = $(filter src/watch/compose%,$(core_sources))
+bundle_compose = $(filter src/watch/explain%,$(core_sources))
 bundle_agent = $(filter src/watch/agent/% src/watch/service% src/watch/status%,$(core_sources))
 bundle_report = $(filter src/report/%,$(core_sources))
 bundle_lifecycle = $(filter src/lifecycle/%,$(core_sources))
 bundle_records = $(filter-out $(bundle_analysis) $(bundle_compose) $(bundle_agent) \
 	$(bundle_report) $(bundle_lifecycle),$(core_sources))
-bundle_binding = $(binding_sources)
+bundle_binding = $(pmpi_sources)
 bundle_viewer = $(viewer_sources)
 bundle_command = $(command_sources)
 bundle_describe = $(describe_sources)
 bundle_core_tests = $(filter test/unit/core/%,$(unit_sources))
-bundle_agent_tests = $(filter test/unit/agent/%,$(unit_sources))
+bundle_agent_tests = $(filter test/unit/watch/agent/%,$(unit_sources))
 bundle_analysis_tests = $(filter test/unit/analysis% test/unit/simulator/%,$(unit_sources))
 bundle_report_tests = $(filter-out $(bundle_core_tests) $(bundle_agent_tests) \
 	$(bundle_analysis_tests),$(unit_sources))

@@ -1,76 +1,81 @@
 core_sources += \
-	src/attr/code_home.cpp \
-	src/attr/code_home.hpp \
-	src/attr/keyvals.cpp \
-	src/attr/keyvals.hpp \
-	src/attr/store.cpp \
-	src/attr/store.hpp \
-	src/attr/table.cpp \
-	src/attr/table.hpp \
-	src/base/exit_status.hpp \
-	src/base/hash.hpp \
-	src/base/modules.cpp \
-	src/base/modules.hpp \
-	src/base/object_kind.hpp \
-	src/base/relaxed.hpp \
-	src/base/scope.hpp \
-	src/base/settings.cpp \
-	src/base/settings.hpp \
-	src/base/site.hpp \
-	src/base/threading.hpp \
-	src/base/vote.hpp \
-	src/base/worker_thread.cpp \
-	src/base/worker_thread.hpp \
-	src/lifecycle/capture.cpp \
-	src/lifecycle/capture.hpp \
-	src/lifecycle/census.cpp \
-	src/lifecycle/census.hpp \
+	src/objects/attr/code_home.cpp \
+	src/objects/attr/code_home.hpp \
+	src/objects/attr/keyvals.cpp \
+	src/objects/attr/keyvals.hpp \
+	src/objects/attr/store.cpp \
+	src/objects/attr/store.hpp \
+	src/objects/attr/table.cpp \
+	src/objects/attr/table.hpp \
+	src/util/exit_status.hpp \
+	src/util/hash.hpp \
+	src/util/modules.cpp \
+	src/util/modules.hpp \
+	src/util/object_kind.hpp \
+	src/util/relaxed.hpp \
+	src/util/scope.hpp \
+	src/util/settings.cpp \
+	src/util/settings.hpp \
+	src/util/site.hpp \
+	src/util/threading.hpp \
+	src/deferred_free/vote.hpp \
+	src/util/worker_thread.cpp \
+	src/util/worker_thread.hpp \
+	src/watch/capture/capture.cpp \
+	src/watch/capture/capture.hpp \
+	src/watch/capture/engine_threads.cpp \
+	src/watch/capture/engine_threads.hpp \
 	src/lifecycle/cleanup.cpp \
 	src/lifecycle/cleanup.hpp \
-	src/lifecycle/describe.cpp \
-	src/lifecycle/describe.hpp \
+	src/watch/capture/describe.cpp \
+	src/watch/capture/describe.hpp \
 	src/lifecycle/exit.cpp \
 	src/lifecycle/exit.hpp \
-	src/lifecycle/explain.cpp \
-	src/lifecycle/explain.hpp \
+	src/lifecycle/notices.cpp \
+	src/lifecycle/notices.hpp \
 	src/lifecycle/finalize.cpp \
 	src/lifecycle/finalize.hpp \
 	src/lifecycle/hooks.cpp \
 	src/lifecycle/hooks.hpp \
-	src/lifecycle/job.cpp \
-	src/lifecycle/job.hpp \
+	src/util/job.cpp \
+	src/util/job.hpp \
 	src/lifecycle/leftovers.cpp \
 	src/lifecycle/leftovers.hpp \
-	src/lifecycle/models.cpp \
-	src/lifecycle/models.hpp \
-	src/lifecycle/needs.cpp \
-	src/lifecycle/needs.hpp \
-	src/lifecycle/port.hpp \
+	src/lifecycle/instances.cpp \
+	src/lifecycle/instances.hpp \
+	src/watch/capture/dependencies.cpp \
+	src/watch/capture/dependencies.hpp \
+	src/lifecycle/engine_ops.hpp \
 	src/lifecycle/releases.cpp \
 	src/lifecycle/releases.hpp \
-	src/lifecycle/roll_call.cpp \
-	src/lifecycle/roll_call.hpp \
+	src/lifecycle/init_timeout.cpp \
+	src/lifecycle/init_timeout.hpp \
 	src/lifecycle/state.hpp \
-	src/lifecycle/tally.cpp \
-	src/lifecycle/tally.hpp \
+	src/lifecycle/finalize_diagnostics.cpp \
+	src/lifecycle/finalize_diagnostics.hpp \
 	src/lifecycle/watching.cpp \
 	src/lifecycle/watching.hpp \
-	src/registry/epochs.cpp \
-	src/registry/epochs.hpp \
-	src/registry/handle_index.cpp \
-	src/registry/handle_index.hpp \
-	src/registry/object.hpp \
-	src/registry/registry.cpp \
-	src/registry/registry.hpp \
-	src/registry/team.cpp \
-	src/registry/team.hpp \
+	src/objects/epochs.cpp \
+	src/objects/epochs.hpp \
+	src/objects/handle_index.cpp \
+	src/objects/handle_index.hpp \
+	src/objects/leak_groups.cpp \
+	src/objects/leak_groups.hpp \
+	src/objects/object.hpp \
+	src/watch/schema/call_sequence.hpp \
+	src/watch/track/collective_log.cpp \
+	src/watch/track/collective_log.hpp \
+	src/objects/registry.cpp \
+	src/objects/registry.hpp \
+	src/objects/comm_state.cpp \
+	src/objects/comm_state.hpp \
 	src/report/notice.hpp \
-	src/watch/ledger.cpp \
-	src/watch/ledger.hpp \
-	src/watch/requests.cpp \
-	src/watch/requests.hpp \
-	src/watch/signal_handlers.cpp \
-	src/watch/signal_handlers.hpp \
-	src/watch/slot.cpp \
-	src/watch/slot.hpp \
-	src/watch/step.hpp
+	src/watch/track/ledger.cpp \
+	src/watch/track/ledger.hpp \
+	src/watch/track/requests.cpp \
+	src/watch/track/requests.hpp \
+	src/util/signal_handlers.cpp \
+	src/util/signal_handlers.hpp \
+	src/watch/track/slot.cpp \
+	src/watch/track/slot.hpp \
+	src/watch/track/wait_record.hpp

@@ -4,7 +4,7 @@ import re
 from .engine import KINDS, Function, Parameter
 from .table import Rule
 
-HEAD = "// Generated from src/binding/calls.txt and the engine's mpi.h.\n"
+HEAD = "// Generated from src/pmpi/calls.txt and the engine's mpi.h.\n"
 HANDLES = {*KINDS, "MPI_Request", "MPI_Session"}
 OPERANDS = {"MPI_Comm": "comm", "MPI_Win": "window", "MPI_File": "file"}
 
@@ -23,13 +23,13 @@ def made_by(function: Function) -> str:
                      for one in outputs(function) if one.written_type in KINDS)
 
 
-def model_of(function: Function) -> str:
+def instance_of(function: Function) -> str:
     """The model of the first handle among the arguments that has one."""
-    models = [f"model_of_session(to_handle({one.name}))" if one.type == "MPI_Session"
-              else f"model_of(Kind::{KINDS[one.type]}, to_handle({one.name}))"
+    models = [f"instance_of_session(to_handle({one.name}))" if one.type == "MPI_Session"
+              else f"instance_of(Kind::{KINDS[one.type]}, to_handle({one.name}))"
               for one in function.parameters
               if one.type in (*OPERANDS, "MPI_Group", "MPI_Session")]
-    return f"({' ?: '.join(models)})" if models else "registry::no_model"
+    return f"({' ?: '.join(models)})" if models else "objects::no_instance"
 
 
 def expand(text: str, function: Function, rule: Rule) -> str:
@@ -37,7 +37,7 @@ def expand(text: str, function: Function, rule: Rule) -> str:
     objects = [one.name for one in outputs(function) if one.written_type in KINDS]
     words = {"form": f"Form::{rule.form}", "request": requests[-1] if requests else "nullptr",
              "made": made_by(function), "new": objects[-1] if objects else "nullptr",
-             "model": model_of(function),
+             "instance": instance_of(function),
              **{str(index): one.name for index, one in enumerate(function.parameters, 1)}}
     return re.sub(r"\$(\w+)", lambda match: words[match[1]], text)
 
@@ -49,7 +49,7 @@ def operand_checks(function: Function, rule: Rule) -> list[str]:
         for one in inputs(function, type)[:1]:
             lines += [f"Object *const {name} = find<Kind::{name}>({one.name});",
                       f"if (is_gone({name})) [[unlikely]]",
-                      f"    return result_of({info}, refuse_stale(call, *{name}) ?: forward());"]
+                      f"    return result_of({info}, refuse_stale(slot, *{name}) ?: forward());"]
     if "types" in rule.directives:
         listed = expand(rule.directives["types"], function, rule).split(";")
         checked = [item.strip().partition(" if ")[::2] for item in listed]
@@ -61,7 +61,7 @@ def operand_checks(function: Function, rule: Rule) -> list[str]:
         lines += [f"Object *const type{name[1:]} = "
                   + (f"{condition} ? {found} : nullptr;" if condition else f"{found};"),
                   f"if (is_gone(type{name[1:]})) [[unlikely]]",
-                  f"    if (const int error = refuse_stale(call, *type{name[1:]}, {owner})) "
+                  f"    if (const int error = refuse_stale(slot, *type{name[1:]}, {owner})) "
                   f"return result_of({info}, error);"]
     return lines
 
@@ -99,18 +99,18 @@ def full_body(function: Function, rule: Rule, caller: str) -> list[str]:
     return [serial, forwarder(function, action),
             f"const Entry entry({info}, {caller}, {when});",
             "if (entry.bypasses()) [[unlikely]] return forward();",
-            "[[maybe_unused]] Slot &call = entry.slot();",
+            "[[maybe_unused]] Slot &slot = entry.slot();",
             *operand_checks(function, rule),
-            f"return result_of({info}, {action.replace('(...', '(call, forward', 1)});"]
+            f"return result_of({info}, {action.replace('(...', '(slot, forward', 1)});"]
 
 
-def quick_body(function: Function, action: str) -> list[str]:
-    start = f"(Opening{{*slot, calls::{function.name}, EXEUNT_CALLER}}, forward, in_full"
+def fast_body(function: Function, action: str) -> list[str]:
+    start = f"(Opening{{*slot, calls::{function.name}, EXEUNT_CALLER}}, forward, full_path"
     return [forwarder(function, action),
-            f"const auto in_full = [=, caller = EXEUNT_CALLER] {{ return full_{function.name}"
+            f"const auto full_path = [=, caller = EXEUNT_CALLER] {{ return full_{function.name}"
             f"({arguments_of(function)}, caller); }};",
             "Slot *const slot = idle_slot();",
-            "if (slot == nullptr) [[unlikely]] return in_full();",
+            "if (slot == nullptr) [[unlikely]] return full_path();",
             f"return result_of(calls::{function.name}, {action.replace('(...', start, 1)});"]
 
 
@@ -122,13 +122,13 @@ def wrapper(function: Function, rule: Rule, has_profiling_name: bool) -> str:
     declared = ", ".join(one.declaration for one in function.parameters)
     symbol = function.symbol
     defined = "P" + symbol if has_profiling_name else symbol
-    quick = rule.quick_action()
-    hot = quick or ("hot" in rule.directives and rule.form != "persistent")
+    fast = rule.fast_action()
+    hot = fast or ("hot" in rule.directives and rule.form != "persistent")
     head = f"EXEUNT_EXPORT {'EXEUNT_HOT ' if hot else ''}int {defined}({declared})"
-    if quick:
+    if fast:
         text = definition(f"[[gnu::noinline]] EXEUNT_HOT static int full_{function.name}"
                           f"({declared}, Caller caller)", full_body(function, rule, "caller"))
-        text += definition(head, quick_body(function, expand(quick, function, rule)))
+        text += definition(head, fast_body(function, expand(fast, function, rule)))
     else:
         text = definition(head, full_body(function, rule, "EXEUNT_CALLER"))
     if has_profiling_name:
@@ -138,8 +138,8 @@ def wrapper(function: Function, rule: Rule, has_profiling_name: bool) -> str:
 
 
 def wrappers_source(texts: list[str]) -> str:
-    return (HEAD + '#include "binding/actions.hpp"\n\nusing namespace exeunt;\n'
-            "using namespace exeunt::binding;\n\n" + "\n".join(texts))
+    return (HEAD + '#include "pmpi/actions.hpp"\n\nusing namespace exeunt;\n'
+            "using namespace exeunt::pmpi;\n\n" + "\n".join(texts))
 
 
 def api_header(functions: list[Function], data: list[str],

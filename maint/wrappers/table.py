@@ -1,10 +1,10 @@
-"""Reads src/binding/calls.txt, whose head describes its format."""
+"""Reads src/pmpi/calls.txt, whose head describes its format."""
 from dataclasses import dataclass, field
 from pathlib import Path
 
 FORMS = {"blocking": "{}", "nonblocking": "I{}", "persistent": "{}_init"}
-DIRECTIVES = {"does", "passes", "owns", "forms", "anytime", "types", "keeps", "hot", "quick",
-              "quick-blocking"}
+DIRECTIVES = {"does", "passes", "owns", "forms", "anytime", "types", "keeps", "hot", "fast",
+              "fast-blocking"}
 
 
 @dataclass
@@ -15,10 +15,10 @@ class Rule:
     form: str = "blocking"
     directives: dict[str, str] = field(default_factory=dict)
 
-    def quick_action(self) -> str | None:
-        if self.form == "blocking" and "quick-blocking" in self.directives:
-            return self.directives["quick-blocking"]
-        return None if self.form == "persistent" else self.directives.get("quick")
+    def fast_action(self) -> str | None:
+        if self.form == "blocking" and "fast-blocking" in self.directives:
+            return self.directives["fast-blocking"]
+        return None if self.form == "persistent" else self.directives.get("fast")
 
 
 def name_in_form(name: str, form: str) -> str:

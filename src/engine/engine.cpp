@@ -1,10 +1,10 @@
 #include "engine/engine.hpp"
 
-#include "base/modules.hpp"
 #include "config.h"
 #include "engine/other_mpi.hpp"
 #include "report/notice.hpp"
-#include "report/source.hpp"
+#include "symbolize/source.hpp"
+#include "util/modules.hpp"
 
 #include <dlfcn.h>
 #include <unistd.h>
@@ -95,7 +95,7 @@ void find_language_bindings() {
     const Modules modules;
     std::size_t count = 0;
     for (const Module &module : modules.all())
-        if (report::is_language_binding(module.name) && count < binding_ranges.size())
+        if (symbolize::is_language_binding(module.name) && count < binding_ranges.size())
             binding_ranges.at(count++) = module.range;
     binding_count = count;
 }

@@ -1,10 +1,10 @@
 // The engine: its entry points, and all that differs between engines.
 #pragma once
 
-#include "base/object_kind.hpp"
-#include "base/site.hpp"
 #include "engine/entry_point.hpp"
 #include "engine/header.hpp"
+#include "util/object_kind.hpp"
+#include "util/site.hpp"
 
 #include <string_view>
 #include <type_traits>

@@ -1,10 +1,10 @@
 #include "engine/other_mpi.hpp"
 
-#include "base/modules.hpp"
-#include "base/scope.hpp"
-#include "base/threading.hpp"
 #include "config.h"
 #include "report/notice.hpp"
+#include "util/modules.hpp"
+#include "util/scope.hpp"
+#include "util/threading.hpp"
 
 #include <algorithm>
 #include <cstdlib>

@@ -1,9 +1,9 @@
 #include "lifecycle/cleanup.hpp"
 
-#include "base/scope.hpp"
-#include "registry/epochs.hpp"
-#include "registry/registry.hpp"
-#include "watch/requests.hpp"
+#include "objects/epochs.hpp"
+#include "objects/registry.hpp"
+#include "util/scope.hpp"
+#include "watch/track/requests.hpp"
 
 #include <algorithm>
 #include <unordered_map>
@@ -11,10 +11,10 @@
 namespace exeunt::lifecycle {
 namespace {
 
-using registry::Life;
-using registry::Object;
-using registry::objects;
-using registry::Reference;
+using objects::Life;
+using objects::Object;
+using objects::Reference;
+using objects::registry;
 
 // A callback may give an attribute to an object whose turn has passed. Each such step takes
 // another round, and callbacks that do it for ever must not keep finalize from ending.
@@ -24,14 +24,14 @@ constexpr int most_rounds = 1000;
 constexpr std::uint64_t fence_bit = 1;
 
 std::uint64_t offer_of(const Object &object) {
-    const auto &epochs = object.team->epochs;
+    const auto &epochs = object.comm_state->epochs;
     const bool unfenced = epochs != nullptr && epochs->has_unfenced_operations();
-    return (object.team->id & ~fence_bit) | (unfenced ? fence_bit : 0);
+    return (object.comm_state->id & ~fence_bit) | (unfenced ? fence_bit : 0);
 }
 
 std::pair<int, std::uint64_t> turn_of(const Object *object) {
     const int stage = object->kind == Kind::file ? 0 : object->kind == Kind::window ? 1 : 2;
-    return {stage, object->team->id};
+    return {stage, object->comm_state->id};
 }
 
 // Releases in hand. Whatever is not done with goes back to the queue, even on an exception.
@@ -58,10 +58,10 @@ void reclaim(watch::Slot &slot, Release &release) {
     std::exchange(release.reclaim, nullptr)(release.data);
 }
 
-int free_released(watch::Slot &slot, Port &port, const Agreed &agreed, Site site) {
+int free_released(watch::Slot &slot, EngineOps &ops, const Agreed &agreed, Site site) {
     Object *object = agreed.object.get();
     const int error = object == nullptr ? 0 : run_delete_callbacks(slot, *object);
-    free_and_retire(port, agreed, Life::freed, site);
+    free_and_retire(ops, agreed, Life::freed, site);
     return error;
 }
 
@@ -76,7 +76,7 @@ int run_delete_callbacks(watch::Slot &slot, Object &object) {
     const ScopeExit restore([&] {
         if (!revived || reference.get() == nullptr) return;
         object.life = Life::released;
-        object.end_shortcuts();
+        object.evict_from_arg_cache();
     });
     const watch::InUserCode user(slot);
     return object.attributes.erase_all(object.handle, attr::Store::OnFailure::go_on);
@@ -85,10 +85,11 @@ int run_delete_callbacks(watch::Slot &slot, Object &object) {
 int run_leftover_callbacks(watch::Slot &slot, bool world_windows, bool datatypes) {
     int error = 0;
     bool any = true;
-    const auto run_all = [&](Kind kind, registry::Model model) {
+    const auto run_all = [&](Kind kind, objects::InstanceId instance) {
         std::vector<Reference> bearers;
-        objects.visit_living(kind, [&](Object &object) {
-            if (object.model == model && !object.attributes.empty()) bearers.emplace_back(object);
+        registry.visit_living(kind, [&](Object &object) {
+            if (object.instance == instance && !object.attributes.empty())
+                bearers.emplace_back(object);
         });
         any = any || !bearers.empty();
         for (const Reference &bearer : bearers)
@@ -96,15 +97,15 @@ int run_leftover_callbacks(watch::Slot &slot, bool world_windows, bool datatypes
                 note_error(error, run_delete_callbacks(slot, *object));
     };
     for (int round = 0; round < most_rounds && std::exchange(any, false); round++) {
-        if (world_windows) run_all(Kind::window, registry::world_model);
-        if (datatypes) run_all(Kind::datatype, registry::no_model);
+        if (world_windows) run_all(Kind::window, objects::world_instance);
+        if (datatypes) run_all(Kind::datatype, objects::no_instance);
     }
     return error;
 }
 
 bool can_be_freed(const Object &object) {
-    const registry::Team &team = *object.team;
-    return !team.foreign && (team.epochs == nullptr || !team.epochs->any_open());
+    const objects::CommState &comm_state = *object.comm_state;
+    return !comm_state.foreign && (comm_state.epochs == nullptr || !comm_state.epochs->any_open());
 }
 
 std::vector<Agreed> agree(Members &members, const std::vector<Object *> &offered) {
@@ -117,25 +118,25 @@ std::vector<Agreed> agree(Members &members, const std::vector<Object *> &offered
     std::ranges::sort(in_turn, {}, turn_of);
     std::vector<Agreed> agreed;
     for (Object *object : in_turn) {
-        const auto first = std::ranges::lower_bound(all, object->team->id & ~fence_bit);
-        const auto end = std::ranges::upper_bound(all, object->team->id | fence_bit);
-        if (end - first == object->team->size)
+        const auto first = std::ranges::lower_bound(all, object->comm_state->id & ~fence_bit);
+        const auto end = std::ranges::upper_bound(all, object->comm_state->id | fence_bit);
+        if (end - first == object->comm_state->size)
             agreed.push_back({Reference(*object), (end[-1] & fence_bit) != 0});
     }
     return agreed;
 }
 
-void free_and_retire(Port &port, const Agreed &agreed, Life life, Site site) {
+void free_and_retire(EngineOps &ops, const Agreed &agreed, Life life, Site site) {
     Object *object = agreed.object.get();
     if (object == nullptr) return;
-    if (agreed.needs_fence) port.fence(*object);
-    while (life == Life::finalized && objects.drop_spare_reference(*object)) port.free(*object);
-    // Without a team it is retired first: another thread may be handed the same handle at once.
-    // With one it stays listed for the watch while the free blocks.
-    const bool has_team = object->team != nullptr;
-    if (!has_team) objects.retire(*object, life, site);
-    port.free(*object);
-    if (has_team && agreed.object.get() != nullptr) objects.retire(*object, life, site);
+    if (agreed.needs_fence) ops.fence(*object);
+    while (life == Life::finalized && registry.drop_spare_reference(*object)) ops.free(*object);
+    // Without a CommState it is retired first: another thread may be handed the same handle at
+    // once. With one it stays listed for the watch while the free blocks.
+    const bool has_comm_state = object->comm_state != nullptr;
+    if (!has_comm_state) registry.retire(*object, life, site);
+    ops.free(*object);
+    if (has_comm_state && agreed.object.get() != nullptr) registry.retire(*object, life, site);
 }
 
 bool is_in_reduction(const Object &type) {
@@ -145,7 +146,7 @@ bool is_in_reduction(const Object &type) {
     return found;
 }
 
-int collect_datatypes(watch::Slot &slot, Port &port) {
+int collect_datatypes(watch::Slot &slot, EngineOps &ops) {
     int error = 0;
     Taken taken(released_datatypes);
     for (; !taken.all().empty(); taken.all().pop_back()) {
@@ -153,17 +154,17 @@ int collect_datatypes(watch::Slot &slot, Port &port) {
         Object *type = release.object.get();
         if (type != nullptr && is_in_reduction(*type))
             released_datatypes.push(release);
-        else if (type != nullptr && objects.drop_spare_reference(*type))
-            port.free(*type);
+        else if (type != nullptr && registry.drop_spare_reference(*type))
+            ops.free(*type);
         else
-            note_error(error, free_released(slot, port, {release.object}, release.site));
+            note_error(error, free_released(slot, ops, {release.object}, release.site));
     }
     return error;
 }
 
-int collect(watch::Slot &slot, Port &port, Members &members) {
-    int error = released_datatypes.empty() ? 0 : collect_datatypes(slot, port);
-    Taken taken(released_teams);
+int collect(watch::Slot &slot, EngineOps &ops, Members &members) {
+    int error = released_datatypes.empty() ? 0 : collect_datatypes(slot, ops);
+    Taken taken(released_collectively);
     std::vector<Object *> offered;
     std::unordered_map<const Object *, Release *> release_of;
     for (Release &release : taken.all()) {
@@ -178,7 +179,7 @@ int collect(watch::Slot &slot, Port &port, Members &members) {
     for (const Agreed &agreed : agree(members, offered)) {
         if (agreed.object.get() == nullptr) continue;
         Release &release = *release_of.at(agreed.object.get());
-        note_error(error, free_released(slot, port, agreed, release.site));
+        note_error(error, free_released(slot, ops, agreed, release.site));
         reclaim(slot, release);
     }
     return error;
@@ -187,10 +188,10 @@ int collect(watch::Slot &slot, Port &port, Members &members) {
 void reclaim_memory(watch::Slot &slot, bool all) {
     if (all) {
         released_datatypes.take_and_close();
-        for (Release &release : released_teams.take_and_close()) reclaim(slot, release);
+        for (Release &release : released_collectively.take_and_close()) reclaim(slot, release);
         return;
     }
-    Taken taken(released_teams);
+    Taken taken(released_collectively);
     for (Release &release : taken.all())
         if (release.object.get() == nullptr) reclaim(slot, release);
 }

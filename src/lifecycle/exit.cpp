@@ -1,15 +1,15 @@
 #include "lifecycle/exit.hpp"
 
-#include "base/exit_status.hpp"
-#include "base/modules.hpp"
-#include "base/settings.hpp"
-#include "lifecycle/explain.hpp"
-#include "lifecycle/job.hpp"
 #include "lifecycle/leftovers.hpp"
+#include "lifecycle/notices.hpp"
 #include "lifecycle/state.hpp"
 #include "lifecycle/watching.hpp"
-#include "report/source.hpp"
-#include "watch/slot.hpp"
+#include "symbolize/source.hpp"
+#include "util/exit_status.hpp"
+#include "util/job.hpp"
+#include "util/modules.hpp"
+#include "util/settings.hpp"
+#include "watch/track/slot.hpp"
 
 #include <pthread.h>
 #include <unistd.h>
@@ -41,13 +41,14 @@ void warn_of_missing_finalize() {
                                 {"MPI was started by " + call_at(job().began.get())}));
 }
 
-void fail_if_blemished() {
+void fail_if_warned() {
     if (!settings().report_leaks && !state.usable()) {
         Notices notices;
-        note_leaks(all_cohorts(), job().ended.get(), notices);
+        note_leaks(objects::all_leak_groups(), job().ended.get(), notices);
         for (const report::Notice &notice : notices) report::publish(notice);
     }
-    if (!job().blemished && !report::anything_warned() && all_cohorts().empty()) return;
+    if (!job().had_warning && !report::anything_warned() && objects::all_leak_groups().empty())
+        return;
     static_cast<void>(std::fflush(nullptr));
     _exit(exit_status::strict);
 }
@@ -82,7 +83,7 @@ void at_exit(int status, void * /*unused*/) {
         warn_of_missing_finalize();
         tell_watch_of_exit(true);
     }
-    if (status == 0 && settings().strict) fail_if_blemished();
+    if (status == 0 && settings().strict) fail_if_warned();
 }
 
 void add_exit_handler() {
@@ -103,7 +104,7 @@ void before_unload() {
     if (handlers_to_run == 0) add_exit_handler();
     // Our exit handler may need the plugin. To load it then would run the constructors of the
     // libraries that it needs a second time, after their destructors.
-    report::locate(job().began.return_address);
+    symbolize::locate(job().began.return_address);
     if (state.usable() && !has_exit_hook) tell_watch_of_exit(false);
 }
 
@@ -114,7 +115,7 @@ void prepare_for_fork_and_exit() {
     pthread_atfork(nullptr, nullptr, [] {
         // A child of a process that is done with MPI may start its own session.
         if (state.usable()) state.disown();
-        watch::unshare_beats_after_fork();
+        watch::unshare_sequences_after_fork();
     });
 }
 

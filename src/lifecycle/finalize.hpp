@@ -2,10 +2,10 @@
 #pragma once
 
 #include "lifecycle/cleanup.hpp"
+#include "lifecycle/engine_ops.hpp"
 #include "lifecycle/hooks.hpp"
 #include "lifecycle/leftovers.hpp"
-#include "lifecycle/port.hpp"
-#include "watch/slot.hpp"
+#include "watch/track/slot.hpp"
 
 namespace exeunt::lifecycle {
 
@@ -14,22 +14,22 @@ public:
     // The caller has won State::begin_finalize. If user code throws, the state returns to
     // initialized, and the next call goes on from the stage that was cut short.
     // Returns zero, or the first error of a callback, a hook or the engine.
-    int run(watch::Slot &slot, Port &port);
+    int run(watch::Slot &slot, EngineOps &ops);
 
 private:
     void delete_self_attributes();
     void delete_world_attributes();
     void close_passive_epochs();
-    void pass_gate();
+    void finalize_barrier();
     void delete_leftover_attributes();
-    void release_leftovers();
+    void free_leftovers();
     void release_shared_leftovers();
     void finalize_engine();
 
     void run_hooks(Stage stage, bool close);
 
     watch::Slot *slot_ = nullptr;
-    Port *port_ = nullptr;
+    EngineOps *ops_ = nullptr;
     std::size_t next_stage_ = 0;
     bool stage_done_ = false; // but for hooks that its callbacks added
     bool any_released_ = false;

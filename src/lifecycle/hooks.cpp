@@ -1,6 +1,6 @@
 #include "lifecycle/hooks.hpp"
 
-#include "base/scope.hpp"
+#include "util/scope.hpp"
 
 #include <algorithm>
 #include <mutex>

@@ -1,7 +1,7 @@
 // Named functions that a program adds to a stage of finalize.
 #pragma once
 
-#include "base/threading.hpp"
+#include "util/threading.hpp"
 
 #include <array>
 #include <map>
@@ -14,9 +14,9 @@ enum class Stage : std::uint8_t {
     self_callbacks,
     world_callbacks,
     epochs,
-    gate,
+    barrier,
     object_callbacks,
-    release,
+    free_leftovers,
     engine,
 };
 constexpr std::size_t stage_count = 7;

@@ -1,8 +1,8 @@
 #include "lifecycle/leftovers.hpp"
 
-#include "base/settings.hpp"
-#include "lifecycle/explain.hpp"
-#include "watch/requests.hpp"
+#include "lifecycle/notices.hpp"
+#include "util/settings.hpp"
+#include "watch/track/requests.hpp"
 
 #include <algorithm>
 #include <map>
@@ -11,37 +11,20 @@
 namespace exeunt::lifecycle {
 namespace {
 
-using registry::Object;
-using registry::objects;
+using objects::Object;
+using objects::registry;
 using report::Severity;
 
 constexpr std::size_t most_lines = 20;
 constexpr std::size_t most_notices_of_a_topic = 3;
-
-class CohortCount {
-public:
-    void add(Kind kind, Site made) {
-        Cohort &cohort = by_site_[{made.return_address, made.call, kind}];
-        cohort = {kind, made, cohort.count + 1};
-    }
-
-    [[nodiscard]] std::vector<Cohort> largest_first() const {
-        std::vector<Cohort> all;
-        for (const auto &[site, cohort] : by_site_) all.push_back(cohort);
-        std::ranges::stable_sort(all, std::greater(), &Cohort::count);
-        return all;
-    }
-
-private:
-    std::map<std::tuple<const void *, const CallInfo *, Kind>, Cohort> by_site_;
-};
 
 std::string counted(std::uint64_t count, std::string_view what) {
     return std::to_string(count) + " " + std::string(what) + (count == 1 ? "" : "s");
 }
 
 template <class Describe>
-std::vector<std::string> first_lines(const std::vector<Cohort> &all, Describe describe_one) {
+std::vector<std::string> first_lines(const std::vector<objects::LeakGroup> &all,
+                                     Describe describe_one) {
     std::vector<std::string> lines;
     for (std::size_t index = 0; index < std::min(all.size(), most_lines); index++)
         lines.push_back(describe_one(all[index]));
@@ -55,39 +38,19 @@ bool has_room(const Notices &notices, std::string_view topic) {
            most_notices_of_a_topic;
 }
 
-bool in_world_model(registry::Model model) {
-    return model == registry::world_model;
+bool in_world_model(objects::InstanceId instance) {
+    return instance == objects::world_instance;
 }
 
 } // namespace
 
-std::vector<Cohort> cohorts(std::initializer_list<Kind> kinds, const ModelFilter &wanted) {
-    CohortCount count;
-    for (const Kind kind : kinds) {
-        if (kind == Kind::keyval && (!wanted || wanted(registry::no_model)))
-            for (const auto &keyval : attr::keyvals.unfreed()) count.add(kind, keyval.made);
-        objects.visit_living(kind, [&](const Object &object) {
-            if (!object.predefined && object.is_live() && object.made.call != nullptr &&
-                (!wanted || wanted(object.model)))
-                count.add(kind, object.made);
-        });
-    }
-    return count.largest_first();
+std::string describe(const objects::LeakGroup &group) {
+    return counted(group.count, noun(group.kind)) + " made by " + call_at(group.made);
 }
 
-std::vector<Cohort> all_cohorts(const ModelFilter &wanted) {
-    return cohorts({Kind::comm, Kind::window, Kind::datatype, Kind::file, Kind::op, Kind::group,
-                    Kind::info, Kind::errhandler, Kind::keyval},
-                   wanted);
-}
-
-std::string describe(const Cohort &cohort) {
-    return counted(cohort.count, noun(cohort.kind)) + " made by " + call_at(cohort.made);
-}
-
-void note_leaks(const std::vector<Cohort> &leaks, Site finalize, Notices &notices) {
+void note_leaks(const std::vector<objects::LeakGroup> &leaks, Site finalize, Notices &notices) {
     std::uint64_t total = 0;
-    for (const Cohort &cohort : leaks) total += cohort.count;
+    for (const objects::LeakGroup &group : leaks) total += group.count;
     if (total == 0) return;
     notices.push_back(
         make_notice(Severity::note, "leaks",
@@ -96,34 +59,34 @@ void note_leaks(const std::vector<Cohort> &leaks, Site finalize, Notices &notice
 }
 
 void note_open_files(Site finalize, Notices &notices) {
-    std::vector<registry::Facts> files;
-    objects.visit_living(Kind::file, [&](const Object &file) {
-        if (file.is_live() && in_world_model(file.model) && files.size() < most_lines)
-            files.push_back(registry::Registry::facts_while_visiting(file));
+    std::vector<objects::Facts> files;
+    registry.visit_living(Kind::file, [&](const Object &file) {
+        if (file.is_live() && in_world_model(file.instance) && files.size() < most_lines)
+            files.push_back(objects::Registry::facts_while_visiting(file));
     });
     if (files.empty()) return;
     std::vector<std::string> details;
-    for (const registry::Facts &file : files) details.push_back(origin(file).at(0));
+    for (const objects::Facts &file : files) details.push_back(origin(file).at(0));
     notices.push_back(make_notice(
         Severity::warning, "open-file", call_at(finalize) + " found a file still open", details,
         {settings().cleanup ? "Finalize closes it, which keeps its data. Call MPI_File_close first."
                             : "Its data may be lost. Call MPI_File_close first."}));
 }
 
-void note_unreceived_messages(Port &port, Site finalize, Notices &notices) {
+void note_unreceived_messages(EngineOps &ops, Site finalize, Notices &notices) {
     std::set<const Object *> unfinished; // may not be used yet (MPI-4.1, 7.4.2)
     watch::requests.visit([&](const watch::Request &request) {
-        if (request.step.traits.get().kind == watch::NeedKind::collective)
+        if (request.wait.traits.get().kind == watch::DependencyKind::collective)
             unfinished.insert(request.about);
     });
-    for (const registry::Reference &reference : objects.newest_first(Kind::comm)) {
+    for (const objects::Reference &reference : registry.newest_first(Kind::comm)) {
         Object *comm = reference.get();
-        if (comm == nullptr || !in_world_model(comm->model) || comm->team->foreign ||
+        if (comm == nullptr || !in_world_model(comm->instance) || comm->comm_state->foreign ||
             unfinished.contains(comm))
             continue;
-        const auto message = port.unreceived_on(*comm);
+        const auto message = ops.unreceived_on(*comm);
         if (!message || !has_room(notices, "unreceived-message")) continue;
-        const registry::Facts facts = objects.facts(*comm);
+        const objects::Facts facts = registry.facts(*comm);
         std::vector<std::string> details = origin(facts);
         details.insert(details.begin(), "the first is from rank " +
                                             std::to_string(message->source) + " of " + facts.label +
@@ -136,18 +99,18 @@ void note_unreceived_messages(Port &port, Site finalize, Notices &notices) {
 }
 
 void note_incomplete_requests(Site finalize, Notices &notices) {
-    CohortCount count;
+    objects::LeakCount count;
     watch::requests.visit([&](const watch::Request &request) {
         if (request.state == watch::Request::State::active && !request.in_doubt)
             count.add(Kind::comm, request.begun.get());
     });
-    const std::vector<Cohort> sites = count.largest_first();
+    const std::vector<objects::LeakGroup> sites = count.largest_first();
     if (sites.empty()) return;
     notices.push_back(make_notice(
         Severity::warning, "incomplete-request",
         call_at(finalize) + " found requests that were never completed",
         first_lines(sites,
-                    [](const Cohort &site) {
+                    [](const objects::LeakGroup &site) {
                         return counted(site.count, "request") + " from " + call_at(site.made);
                     }),
         {"Wait for each request, or cancel or free it, before MPI_Finalize."}));
@@ -155,7 +118,7 @@ void note_incomplete_requests(Site finalize, Notices &notices) {
 
 void note_open_lock(const Object &window, Site opened, Site finalize, Notices &notices) {
     if (!has_room(notices, "open-lock")) return;
-    const registry::Facts facts = objects.facts(window);
+    const objects::Facts facts = registry.facts(window);
     std::vector<std::string> details = origin(facts);
     details.insert(details.begin(), "the lock was taken by " + call_at(opened));
     report::Notice notice = make_notice(

@@ -1,14 +1,14 @@
 // Objects that the program has given up, until a collect frees them.
 #pragma once
 
-#include "registry/object.hpp"
+#include "objects/object.hpp"
 
 #include <vector>
 
 namespace exeunt::lifecycle {
 
 struct Release {
-    registry::Reference object;
+    objects::Reference object;
     Site site;
     void (*reclaim)(void *data) = nullptr; // once a window's memory is no longer exposed
     void *data = nullptr;
@@ -46,6 +46,6 @@ private:
 
 // Datatypes need no other rank. Communicators, windows and files wait for all their members.
 inline constinit ReleaseQueue released_datatypes;
-inline constinit ReleaseQueue released_teams;
+inline constinit ReleaseQueue released_collectively;
 
 } // namespace exeunt::lifecycle

@@ -1,46 +1,46 @@
 #include "lifecycle/watching.hpp"
 
-#include "base/scope.hpp"
-#include "lifecycle/capture.hpp"
-#include "lifecycle/describe.hpp"
-#include "lifecycle/job.hpp"
 #include "lifecycle/state.hpp"
-#include "registry/epochs.hpp"
-#include "registry/registry.hpp"
+#include "objects/epochs.hpp"
+#include "objects/registry.hpp"
 #include "report/notice.hpp"
-#include "watch/slot.hpp"
+#include "util/job.hpp"
+#include "util/scope.hpp"
+#include "watch/capture/capture.hpp"
+#include "watch/capture/describe.hpp"
+#include "watch/track/slot.hpp"
 
 namespace exeunt::lifecycle {
 namespace {
 
-using registry::Epochs;
-using watch::Departure;
+using objects::Epochs;
+using watch::DeferredFree;
 
 template <class Action>
 void with_window(watch::ObjectId id, Action action) {
-    registry::objects.visit_living(Kind::window, [&](registry::Object &window) {
-        if (window.team->id == id) action(*window.team->epochs);
+    objects::registry.visit_living(Kind::window, [&](objects::Object &window) {
+        if (window.comm_state->id == id) action(*window.comm_state->epochs);
     });
 }
 
-class ThisRank : public watch::Subject {
+class ThisRank : public watch::WatchedRank {
 public:
     void (*abort_engine)(int status) = nullptr;
 
-    watch::RankState capture() override { return capture_state(exiting); }
-    watch::RankDetail describe() override { return describe_rank(); }
+    watch::RankState capture() override { return watch::capture_state(exiting); }
+    watch::RankDetail describe() override { return watch::describe_rank(); }
 
-    Vote prepare(const Departure &departure) override {
+    Vote prepare(const DeferredFree &departure) override {
         Vote vote = Vote::stranger;
         with_window(departure.window,
                     [&](Epochs &epochs) { vote = epochs.prepare_departure(departure.ranks); });
         return vote;
     }
-    void settle(const Departure &departure, bool commit, const std::string &freed) override {
+    void settle(const DeferredFree &departure, bool commit, const std::string &freed) override {
         with_window(departure.window,
                     [&](Epochs &epochs) { epochs.settle_departure(commit, freed); });
     }
-    void leave(const Departure &departure) override {
+    void leave(const DeferredFree &departure) override {
         with_window(departure.window, [](Epochs &epochs) { epochs.allow_leaving(); });
     }
 
@@ -102,7 +102,7 @@ void start_watching(watch::Bootstrap &bootstrap, void (*abort_job)(int status)) 
     if (!watching.agreed.watch) return;
     watching.defers = watching.agreed.on_deadlock == OnDeadlock::defer;
     watching.service = watch::Service::start(bootstrap, watching.rank, watching.agreed);
-    if (watching.service != nullptr) watch::share_beats(watching.service->beats());
+    if (watching.service != nullptr) watch::share_sequences(watching.service->sequences());
 }
 
 void stop_watching() {
@@ -131,7 +131,8 @@ void tell_watch_all_are_finalizing() {
 void tell_watch_of_exit(bool certain) {
     auto &watching = immortal<Watching>();
     watching.rank.exiting = true;
-    if (watching.service != nullptr) watching.service->depart(certain && !job().ranks_may_fail);
+    if (watching.service != nullptr)
+        watching.service->on_exit_without_finalize(certain && !job().ranks_may_fail);
 }
 
 } // namespace exeunt::lifecycle

@@ -1,7 +1,7 @@
 // Starts and stops the watch, and answers it for this rank.
 #pragma once
 
-#include "watch/service.hpp"
+#include "watch/agent/service.hpp"
 
 namespace exeunt::lifecycle {
 

@@ -1,7 +1,7 @@
 // Sends reports and notices to stderr and to EXEUNT_REPORT_DIR.
-#include "base/settings.hpp"
 #include "report/output.hpp"
 #include "report/printable.hpp"
+#include "util/settings.hpp"
 
 #include <atomic>
 #include <cerrno>

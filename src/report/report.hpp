@@ -4,7 +4,7 @@
 
 #include "report/notice.hpp"
 #include "report/rank_set.hpp"
-#include "report/source.hpp"
+#include "symbolize/source.hpp"
 
 #include <cstdint>
 #include <optional>
@@ -16,7 +16,7 @@ namespace exeunt::report {
 // An MPI call, and where the program made it. Either part may be unknown.
 struct CallSite {
     std::string call;
-    SourceFrame at;
+    symbolize::SourceFrame at;
 
     bool operator==(const CallSite &) const = default;
 };
@@ -33,9 +33,9 @@ struct Request {
 // One thread's blocking call.
 struct BlockedCall {
     CallSite site;
-    std::string arguments;            // "MPI_COMM_WORLD, from rank 1, tag 0"
-    std::vector<SourceFrame> callers; // innermost first
-    CallSite inside;                  // the call that ran the callback which made this one
+    std::string arguments;                       // "MPI_COMM_WORLD, from rank 1, tag 0"
+    std::vector<symbolize::SourceFrame> callers; // innermost first
+    CallSite inside; // the call that ran the callback which made this one
     std::vector<Request> requests;
 
     bool operator==(const BlockedCall &) const = default;
@@ -114,7 +114,7 @@ struct DescribedRank {
     int rank = 0;
     int group = 0; // an index into Job::groups
     int pid = 0;
-    Locality locality;
+    symbolize::Locality locality;
     std::vector<CallSite> last_calls; // oldest first
     std::vector<LiveObjects> live;
 

@@ -15,9 +15,9 @@ core_sources += \
 	src/report/wording.hpp
 
 unit_sources += \
-	test/unit/publish_test.cpp \
-	test/unit/report_support.cpp \
-	test/unit/report_support.hpp \
-	test/unit/settings_test.cpp \
-	test/unit/text_test.cpp
+	test/unit/report/publish_test.cpp \
+	test/unit/report/support.cpp \
+	test/unit/report/support.hpp \
+	test/unit/util/settings_test.cpp \
+	test/unit/report/text_test.cpp
 test_unit_unit_CPPFLAGS += -DEXEUNT_SOURCE_ROOT='"$(abs_srcdir)"'

@@ -51,7 +51,7 @@ void fields(is<RankSet> auto &set, auto &&field) {
     field("runs", set.runs);
 }
 
-void fields(is<SourceFrame> auto &frame, auto &&field) {
+void fields(is<symbolize::SourceFrame> auto &frame, auto &&field) {
     field("function", frame.function);
     field("file", frame.file);
     field("line", frame.line);
@@ -59,7 +59,7 @@ void fields(is<SourceFrame> auto &frame, auto &&field) {
     field("offset", frame.offset);
 }
 
-void fields(is<Locality> auto &locality, auto &&field) {
+void fields(is<symbolize::Locality> auto &locality, auto &&field) {
     field("host", locality.host);
     field("package", locality.package);
     field("core", locality.core);

@@ -69,7 +69,7 @@ std::string label(const Report &report) {
     return report.topic == "stall" ? "stall (a guess)" : report.topic;
 }
 
-std::string short_place(const SourceFrame &frame) {
+std::string short_place(const symbolize::SourceFrame &frame) {
     if (frame.file.empty() && frame.function.empty() && frame.module.empty()) return {};
     return place(frame);
 }
@@ -81,7 +81,7 @@ std::string call_text(const CallSite &site, std::string_view arguments) {
     return where.empty() ? text : text + " at " + where;
 }
 
-std::string frame_text(const SourceFrame &frame) {
+std::string frame_text(const symbolize::SourceFrame &frame) {
     if (frame.file.empty() || frame.function.empty()) return short_place(frame);
     return frame.function + " at " + short_place(frame);
 }
@@ -166,7 +166,7 @@ std::string live_text(const LiveObjects &live) {
 }
 
 std::string locality_text(const DescribedRank &rank) {
-    const Locality &where = rank.locality;
+    const symbolize::Locality &where = rank.locality;
     std::string text = where.host.empty() ? "" : where.host + ", ";
     text += "pid " + std::to_string(rank.pid);
     if (where.package >= 0) text += ", package " + std::to_string(where.package);

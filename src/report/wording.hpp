@@ -20,13 +20,13 @@ std::string duration_text(std::uint64_t milliseconds);
 std::string label(const Report &report);
 
 // "solver.cpp:88", or nothing if the place is unknown.
-std::string short_place(const SourceFrame &frame);
+std::string short_place(const symbolize::SourceFrame &frame);
 
 // "MPI_Recv(MPI_COMM_WORLD, tag 0) at solver.cpp:88"
 std::string call_text(const CallSite &site, std::string_view arguments = {});
 
 // "run_step at solver.cpp:88"
-std::string frame_text(const SourceFrame &frame);
+std::string frame_text(const symbolize::SourceFrame &frame);
 
 // What a group that is not blocked does: "exited without MPI_Finalize".
 std::string standing_text(const Group &group);

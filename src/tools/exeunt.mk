@@ -22,10 +22,10 @@ command_sources = \
 exeunt_LDADD = libviewer.la libcore.la
 exeunt_LDFLAGS = -Wl,--gc-sections -Wl,--as-needed
 
-unit_sources += test/unit/command_test.cpp test/unit/html_test.cpp test/unit/json_test.cpp
+unit_sources += test/unit/tools/command_test.cpp test/unit/report/html_test.cpp test/unit/report/json_test.cpp
 test_unit_unit_LDADD += libviewer.la libcore.la
 test_unit_unit_CPPFLAGS += -DEXEUNT_COMMAND='"$(abs_builddir)/exeunt$(EXEEXT)"'
 EXTRA_test_unit_unit_DEPENDENCIES += exeunt$(EXEEXT)
-EXTRA_DIST += test/unit/reports/version-1.json
+EXTRA_DIST += test/unit/report/saved/version-1.json
 
 include test/fuzz/fuzz.mk

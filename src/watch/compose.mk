@@ -1,21 +1,21 @@
 core_sources += \
-	src/watch/compose.cpp \
-	src/watch/compose.hpp \
-	src/watch/compose/advice.cpp \
-	src/watch/compose/calls.cpp \
-	src/watch/compose/calls.hpp \
-	src/watch/compose/grouping.cpp \
-	src/watch/compose/grouping.hpp \
-	src/watch/compose/headline.cpp \
-	src/watch/compose/hints.cpp \
-	src/watch/compose/names.cpp \
-	src/watch/compose/names.hpp \
-	src/watch/compose/peers.cpp \
-	src/watch/compose/peers.hpp \
-	src/watch/compose/story.hpp
+	src/watch/explain/compose.cpp \
+	src/watch/explain/compose.hpp \
+	src/watch/explain/advice.cpp \
+	src/watch/explain/calls.cpp \
+	src/watch/explain/calls.hpp \
+	src/watch/explain/grouping.cpp \
+	src/watch/explain/grouping.hpp \
+	src/watch/explain/headline.cpp \
+	src/watch/explain/hints.cpp \
+	src/watch/explain/names.cpp \
+	src/watch/explain/names.hpp \
+	src/watch/explain/peers.cpp \
+	src/watch/explain/peers.hpp \
+	src/watch/explain/summary.hpp
 
 unit_sources += \
-	test/unit/compose_scale_test.cpp \
-	test/unit/compose_test.cpp \
-	test/unit/staged_job.cpp \
-	test/unit/staged_job.hpp
+	test/unit/watch/explain/compose_scale_test.cpp \
+	test/unit/watch/explain/compose_test.cpp \
+	test/unit/watch/explain/staged_job.cpp \
+	test/unit/watch/explain/staged_job.hpp

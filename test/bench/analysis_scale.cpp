@@ -1,6 +1,6 @@
 // Times the analysis and its report on synthetic snapshots: analysis-scale [RANKS]
-#include "snapshot_builder.hpp"
-#include "watch/compose.hpp"
+#include "watch/analysis/snapshot_builder.hpp"
+#include "watch/explain/compose.hpp"
 
 #include <malloc.h>
 

@@ -1,7 +1,7 @@
 // What a round costs the busiest agent, with the real relays of a simulated job.
 // Usage: tree-scale [NODES [RANKS_PER_NODE]]
-#include "agent/rank_states.hpp"
-#include "agent/simulated_tree.hpp"
+#include "watch/agent/rank_states.hpp"
+#include "watch/agent/simulated_tree.hpp"
 
 #include <cstdio>
 #include <cstdlib>
@@ -42,7 +42,7 @@ int main(int argc, char **argv) {
     job.run_for(1h);
     print_busiest(job, tree.nodes, "an hour of a job that moves");
     for (int node = 0; node < tree.nodes; node++)
-        job.relay(node).feel({.waiting = true, .moving = false, .news = true});
+        job.relay(node).set_local_state({.waiting = true, .moving = false, .news = true});
     job.run_for(1ms);
     print_busiest(job, tree.nodes, "every rank comes to a stop");
     const std::size_t answers = job.ask(root_node, {.topic = Topic::capture}).size();

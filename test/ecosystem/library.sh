@@ -40,9 +40,9 @@ exported() {
 classified() {
     local root
     root=$(dirname "$0")/../..
-    "$root/maint/generate-wrappers" --check "$root/src/binding/calls.txt" /dev/null "$engine" ||
+    "$root/maint/generate-wrappers" --check "$root/src/pmpi/calls.txt" /dev/null "$engine" ||
         fail 'a function is not classified'
-    sed 's/^Type_dup$/Type_forgotten/' "$root/src/binding/calls.txt" >lacking.txt
+    sed 's/^Type_dup$/Type_forgotten/' "$root/src/pmpi/calls.txt" >lacking.txt
     ! "$root/maint/generate-wrappers" --check lacking.txt /dev/null "$engine" >missing ||
         fail 'a missing function went unnoticed'
     prints MPI_Type_dup cat missing

@@ -1,7 +1,7 @@
 // What an agent does with bytes from the network: fragments, messages and answers.
 // The first byte picks the layer, since the fuzzer would rarely get through all of them.
-#include "watch/agent/fragments.hpp"
-#include "watch/agent/relay.hpp"
+#include "watch/agent/channel/fragments.hpp"
+#include "watch/agent/tree/relay.hpp"
 
 #include <cstdlib>
 

@@ -23,17 +23,17 @@ test/fuzz/objects/%.o: %.cpp $(filter %.hpp,$(core_sources) $(viewer_sources))
 
 saved_report_sources = test/fuzz/saved_report.cpp $(viewer_sources) \
 	src/report/json.cpp src/report/printable.cpp src/report/rank_set.cpp src/report/text.cpp \
-	src/report/wording.cpp src/report/source.cpp src/report/describer.cpp \
-	src/report/function_name.cpp
+	src/report/wording.cpp src/symbolize/source.cpp src/symbolize/describer.cpp \
+	src/symbolize/function_name.cpp
 
 test/fuzz/saved_report: $(call fuzz_objects,$(saved_report_sources))
 	$(fuzz_link)
 
 fuzz-saved_report: test/fuzz/saved_report
-	@$(call fuzz_run,saved_report,$(srcdir)/test/unit/reports)
+	@$(call fuzz_run,saved_report,$(srcdir)/test/unit/report/saved)
 
-agent_message_sources = test/fuzz/agent_message.cpp src/watch/agent/fragments.cpp \
-	src/watch/agent/messages.cpp src/watch/agent/relay.cpp src/watch/agent/wire.cpp
+agent_message_sources = test/fuzz/agent_message.cpp src/watch/agent/channel/fragments.cpp \
+	src/watch/agent/messages.cpp src/watch/agent/tree/relay.cpp src/watch/schema/wire.cpp
 
 test/fuzz/agent_message: $(call fuzz_objects,$(agent_message_sources))
 	$(fuzz_link)

@@ -6,7 +6,7 @@
 # timeout: 300
 # run: slot
 # args: NO_RELEASE NO_FENCE NO_SECOND_LOOK NO_ACTIVITY
-# run: departure
+# run: deferred_free
 # args: CHECK_BEFORE_NOTING NOBODY_AGREED NO_ACKNOWLEDGEMENT
 # shellcheck source=test/ecosystem/common.bash
 . "$(dirname "$0")/../ecosystem/common.bash"

@@ -1,4 +1,4 @@
-/* The slot protocol of src/watch/slot.hpp and src/lifecycle/capture.cpp, for two threads, in
+/* The slot protocol of src/watch/track/slot.hpp and src/watch/capture/capture.cpp, for two threads, in
  * one rank or in two. A thread's stores reach memory late and in any order, unless a
  * release holds them back. The reader's loads are in order, as its acquires make them.
  *

@@ -1,8 +1,8 @@
 unit_sources += \
-	test/unit/core/attr_test.cpp \
-	test/unit/core/capture_test.cpp \
-	test/unit/core/entry_point_test.cpp \
-	test/unit/core/fake_port.hpp \
-	test/unit/core/finalize_test.cpp \
-	test/unit/core/registry_test.cpp \
-	test/unit/core/support.hpp
+	test/unit/objects/attr/attr_test.cpp \
+	test/unit/watch/capture/capture_test.cpp \
+	test/unit/engine/entry_point_test.cpp \
+	test/unit/lifecycle/fake_engine_ops.hpp \
+	test/unit/lifecycle/finalize_test.cpp \
+	test/unit/objects/registry_test.cpp \
+	test/unit/objects/support.hpp

@@ -1,5 +1,5 @@
 #include "engine/engine.hpp"
-#include "watch/agent/proc.hpp"
+#include "util/proc.hpp"
 
 #include <sys/socket.h>
 
@@ -56,17 +56,17 @@ constinit Relaxed<bool> exit_handler_is_past{false};
 int launchers_socket() {
     // NOLINTBEGIN(concurrency-mt-unsafe): the process is exiting
     if (const char *descriptor = std::getenv("PMI_FD"))
-        return static_cast<int>(watch::proc::leading_number(descriptor));
+        return static_cast<int>(proc::leading_number(descriptor));
     const char *address = std::getenv("PMI_PORT");
     // NOLINTEND(concurrency-mt-unsafe)
     const char *colon = address == nullptr ? nullptr : std::strrchr(address, ':');
     if (colon == nullptr) return -1;
-    for (const int descriptor : watch::proc::numbered_entries("/proc/self/fd")) {
+    for (const int descriptor : proc::numbered_entries("/proc/self/fd")) {
         sockaddr_in6 peer{}; // the port is at the same place for IPv4
         socklen_t size = sizeof peer;
         if (getpeername(descriptor, reinterpret_cast<sockaddr *>(&peer), &size) == 0 &&
             (peer.sin6_family == AF_INET || peer.sin6_family == AF_INET6) &&
-            ntohs(peer.sin6_port) == watch::proc::leading_number(colon + 1))
+            ntohs(peer.sin6_port) == proc::leading_number(colon + 1))
             return descriptor;
     }
     return -1;

@@ -14,7 +14,7 @@ constexpr std::size_t runs_shown = 6;
 constexpr std::size_t all = std::numeric_limits<std::size_t>::max();
 
 // The full path shows on hover.
-Markup code(const std::string &text, const SourceFrame &at) {
+Markup code(const std::string &text, const symbolize::SourceFrame &at) {
     return Markup().add(R"(<code title="{}">{}</code>)", at.file.empty() ? at.module : at.file,
                         text);
 }

@@ -1,6 +1,6 @@
-#include "base/settings.hpp"
 #include "config.h"
 #include "tools/exeunt/commands.hpp"
+#include "util/settings.hpp"
 
 namespace exeunt::tool {
 

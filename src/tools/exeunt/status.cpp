@@ -2,7 +2,7 @@
 #include "report/viewer/load.hpp"
 #include "report/wording.hpp"
 #include "tools/exeunt/commands.hpp"
-#include "watch/status_client.hpp"
+#include "watch/agent/status_client.hpp"
 
 #include <nlohmann/json.hpp>
 #include <unistd.h>

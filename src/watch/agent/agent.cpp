@@ -15,7 +15,7 @@ constexpr Time longest_overrun = std::chrono::milliseconds(50);
 } // namespace
 
 Agent::Agent(AgentSetup setup)
-    : setup_(std::move(setup)), header_(setup_.board.header()), ranks_(setup_.board),
+    : setup_(std::move(setup)), header_(setup_.shm.header()), ranks_(setup_.shm),
       relay_(Tree{header_.layout.nodes}, header_.layout.node, ranks_,
              [this](int node, Body body) { send(node, std::move(body)); }),
       coordinator_(*this, setup_.settings), clock_read_(steady_time()) {
@@ -36,10 +36,10 @@ Agent::Agent(AgentSetup setup)
 
 Agent::~Agent() {
     stopping_ = true;
-    header_.agent_bell.ring();
+    header_.agent_futex.wake();
     thread_.join();
     if (header_.agent_pid == getpid() && !handed_over_) header_.agent_pid = 0;
-    header_.departure_bell.ring();
+    header_.exit_futex.wake();
 }
 
 void Agent::run() {
@@ -48,7 +48,7 @@ void Agent::run() {
         while (!must_stop()) serve();
     } catch (const Stopped &) { // NOLINT(bugprone-empty-catch): it only cuts a round short
     }
-    if (!all_finalizing_ && !header_.released) hand_over();
+    if (!all_finalizing_ && !header_.all_exiting) hand_over();
 }
 
 bool Agent::must_stop() const {
@@ -56,20 +56,20 @@ bool Agent::must_stop() const {
 }
 
 void Agent::serve() {
-    const Time due = relay_.status_wanted() ? now_ : coordinator_.due(relay_.mood());
+    const Time due = relay_.status_wanted() ? now_ : coordinator_.due(relay_.subtree());
     if (!turn(relay_.leads() ? due : never)) return;
     if (ranks_.told_to_end() && relay_.idle()) end_node(ranks_.pids());
     if (!relay_.leads()) return;
-    if (relay_.status_wanted()) relay_.reply_status(coordinator_.status(relay_.mood()));
+    if (relay_.status_wanted()) relay_.reply_status(coordinator_.status(relay_.subtree()));
     serve_status();
-    coordinator_.step(relay_.mood());
+    coordinator_.step(relay_.subtree());
 }
 
 // Sleeps until something happens or `until`, and passes on what did. False if it must stop.
 bool Agent::turn(Time until) {
     const Time sleep = std::max(Time(0), std::min({until, next_poll_, relay_due_}) - now_);
-    header_.agent_bell.wait(rung_, sleep);
-    rung_ = header_.agent_bell.count();
+    header_.agent_futex.wait(wakes_, sleep);
+    wakes_ = header_.agent_futex.count();
     if (must_stop()) return false;
     const Time clock = steady_time();
     now_ += std::min(clock - std::exchange(clock_read_, clock), sleep + longest_overrun);
@@ -90,13 +90,13 @@ void Agent::take_in() {
         polled_ = ranks_.poll();
         next_poll_ = now_ + setup_.settings.watch_delay;
     }
-    relay_.feel(ranks_.with_events(polled_));
+    relay_.set_local_state(ranks_.with_events(polled_));
 
     // Hydra kills the rest of a node when one of its ranks exits, and leaves the other nodes.
     if (!setup_.channel) return;
-    if (const std::size_t exited = ranks_.count(Presence::exited); exited > wills_sent_) {
-        wills_sent_ = exited;
-        relay_.say_farewell({ranks_.wills(), true});
+    if (const std::size_t exited = ranks_.count(Presence::exited); exited > final_states_sent_) {
+        final_states_sent_ = exited;
+        relay_.send_handoff({ranks_.final_states(), true});
     }
 }
 
@@ -106,26 +106,27 @@ void Agent::serve_status() {
         relay_.request_status();
     }
     if (const auto json = relay_.take_status()) {
-        const Board &board = setup_.board;
-        if (!board.write(board.status(), status_asked_, *json))
-            static_cast<void>(board.write(board.status(), status_asked_, ""));
-        header_.status_bell.ring();
+        const NodeShm &shm = setup_.shm;
+        if (!shm.write(shm.status(), status_asked_, *json))
+            static_cast<void>(shm.write(shm.status(), status_asked_, ""));
+        header_.status_futex.wake();
     }
 }
 
 // Another rank can take over a node that has no channel. One that has is answered for.
 void Agent::hand_over() {
     if (setup_.channel) {
-        relay_.say_farewell({ranks_.wills()});
+        relay_.send_handoff({ranks_.final_states()});
         return;
     }
-    for (Seat &seat : setup_.board.seats()) {
-        if (header_.faulted || &seat == &setup_.seat || seat.presence != Presence::present)
+    for (RankShm &rank_shm : setup_.shm.rank_shms()) {
+        if (header_.faulted || &rank_shm == &setup_.rank_shm ||
+            rank_shm.presence != Presence::present)
             continue;
-        header_.agent_pid = seat.pid.load();
+        header_.agent_pid = rank_shm.pid.load();
         handed_over_ = true;
-        seat.takes_over = true;
-        seat.bell.ring();
+        rank_shm.takes_over = true;
+        rank_shm.futex.wake();
         return;
     }
 }
@@ -152,15 +153,15 @@ std::vector<Answer> Agent::ask(Question question) {
 }
 
 Snapshot Agent::blank_snapshot() {
-    const Status status = all_finalizing_ ? Status::unwatched : Status::unreachable;
+    const RunState status = all_finalizing_ ? RunState::unwatched : RunState::unreachable;
     Snapshot snapshot{header_.layout.nodes, {}};
     snapshot.ranks.reserve(static_cast<std::size_t>(header_.layout.ranks));
     for (int rank = 0; rank < header_.layout.ranks; rank++)
-        snapshot.ranks.push_back({.rank = rank, .status = status});
-    for (const NodeRoll &roll : setup_.rolls)
-        for (const RankRun &run : roll.ranks)
+        snapshot.ranks.push_back({.rank = rank, .run_state = status});
+    for (const NodeRanks &node_entry : setup_.node_ranks)
+        for (const RankRun &run : node_entry.ranks)
             for (int i = 0; i < run.count; i++)
-                snapshot.ranks.at(run.first + i * run.step).node = roll.node;
+                snapshot.ranks.at(run.first + i * run.step).node = node_entry.node;
     return snapshot;
 }
 
@@ -171,8 +172,8 @@ void Agent::publish(const report::Report &report) {
 void Agent::end() {
     report::let_launcher_read(); // first, since the ranks then wait only so long for the abort
     ask({.topic = Topic::end, .patience_ms = patience::capture_ms});
-    setup_.seat.aborts_job = true;
-    setup_.seat.bell.ring();
+    setup_.rank_shm.aborts_job = true;
+    setup_.rank_shm.futex.wake();
     end_node(ranks_.pids());
 }
 

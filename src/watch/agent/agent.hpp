@@ -1,19 +1,19 @@
-// The thread that watches one node: it polls the beats, serves the tree, and on the node that
-// leads runs the coordinator.
+// The thread that watches one node: it polls the call sequences, serves the tree, and on the node
+// that leads runs the coordinator.
 #pragma once
 
-#include "watch/agent/channel.hpp"
+#include "watch/agent/channel/channel.hpp"
 #include "watch/agent/coordinator.hpp"
-#include "watch/agent/seated_ranks.hpp"
+#include "watch/agent/node/shm_ranks.hpp"
 
 namespace exeunt::watch::agent {
 
 struct AgentSetup {
-    Board &board;
-    Seat &seat;
+    NodeShm &shm;
+    RankShm &rank_shm;
     Settings settings;
-    std::unique_ptr<Channel> channel; // none on one node
-    std::vector<NodeRoll> rolls;      // of all nodes, where this one may lead
+    std::unique_ptr<Channel> channel;  // none on one node
+    std::vector<NodeRanks> node_ranks; // of all nodes, where this one may lead
     OnFault on_fault;
 };
 
@@ -47,7 +47,7 @@ private:
 
     AgentSetup setup_;
     Header &header_;
-    SeatedRanks ranks_;
+    ShmRanks ranks_;
     Relay relay_;
     Coordinator coordinator_;
 
@@ -55,9 +55,9 @@ private:
     Time clock_read_;
     Time next_poll_{0};
     Time relay_due_ = never;
-    std::uint32_t rung_ = 0;
-    Mood polled_;
-    std::size_t wills_sent_ = 0;
+    std::uint32_t wakes_ = 0;
+    SubtreeState polled_;
+    std::size_t final_states_sent_ = 0;
     std::uint64_t status_asked_ = 0;
     bool handed_over_ = false;
     std::atomic<bool> all_finalizing_ = false;

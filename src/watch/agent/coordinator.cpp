@@ -21,7 +21,7 @@ bool proven(const Findings &findings) {
 }
 
 bool stands_still(const RankState &before, const RankState &after) {
-    return before.status == Status::blocked && after.status == Status::blocked &&
+    return before.run_state == RunState::blocked && after.run_state == RunState::blocked &&
            before.activity == after.activity;
 }
 
@@ -34,14 +34,15 @@ bool any_stands_still(const Snapshot &before, const Snapshot &after) {
 // The time for which a rank was stopped is no evidence of a stall, once it is back.
 bool any_dropped_out(const Snapshot &before, const Snapshot &after) {
     return std::ranges::any_of(after.ranks, [&](const RankState &state) {
-        return (state.status == Status::unwatched || state.status == Status::unreachable) &&
-               before.ranks[static_cast<std::size_t>(state.rank)].status == Status::blocked;
+        return (state.run_state == RunState::unwatched ||
+                state.run_state == RunState::unreachable) &&
+               before.ranks[static_cast<std::size_t>(state.rank)].run_state == RunState::blocked;
     });
 }
 
 bool any_newly_blocked(const Snapshot *before, const Snapshot &after) {
     return std::ranges::any_of(after.ranks, [&](const RankState &state) {
-        return state.status == Status::blocked &&
+        return state.run_state == RunState::blocked &&
                (before == nullptr ||
                 !stands_still(before->ranks[static_cast<std::size_t>(state.rank)], state));
     });
@@ -49,7 +50,7 @@ bool any_newly_blocked(const Snapshot *before, const Snapshot &after) {
 
 bool all_finished(const Snapshot &snapshot) {
     return std::ranges::all_of(snapshot.ranks, [](const RankState &state) {
-        return state.status == Status::exited || state.status == Status::unwatched;
+        return state.run_state == RunState::exited || state.run_state == RunState::unwatched;
     });
 }
 
@@ -67,41 +68,41 @@ bool overlap(const auto &reported, const auto &current) {
         current, [&](const auto &rank) { return std::ranges::binary_search(reported, rank); });
 }
 
-Mood with_events_of(Mood mood, const Mood &other) {
-    mood.news |= other.news;
-    mood.hurry |= other.hurry;
-    mood.departing |= other.departing;
-    return mood;
+SubtreeState with_events_of(SubtreeState subtree, const SubtreeState &other) {
+    subtree.news |= other.news;
+    subtree.hurry |= other.hurry;
+    subtree.exiting |= other.exiting;
+    return subtree;
 }
 
 } // namespace
 
 Coordinator::Coordinator(Job &job, Settings settings)
-    : job_(job), settings_(std::move(settings)), pace_(settings_.watch_delay), deferrer_(job) {}
+    : job_(job), settings_(std::move(settings)), schedule_(settings_.watch_delay), deferrer_(job) {}
 
-Time Coordinator::look_due(const Mood &mood) const {
-    const Time next = pace_.next_look(mood);
-    if (baselines_.empty() || !mood.waiting) return next;
+Time Coordinator::look_due(const SubtreeState &subtree) const {
+    const Time next = schedule_.next_look(subtree);
+    if (baselines_.empty() || !subtree.waiting) return next;
     return std::min(next, baselines_.front()->finished + settings_.stall);
 }
 
-Time Coordinator::due(const Mood &mood) const {
-    const Mood all = with_events_of(mood, unserved_);
+Time Coordinator::due(const SubtreeState &subtree) const {
+    const SubtreeState all = with_events_of(subtree, unserved_);
     const bool hurries = all.hurry && settings_.on_deadlock == OnDeadlock::defer;
-    return std::min(look_due(all), hurries ? pace_.next_hurry() : never);
+    return std::min(look_due(all), hurries ? schedule_.next_hurry() : never);
 }
 
-void Coordinator::step(const Mood &mood) {
-    unserved_ = with_events_of(mood, unserved_);
+void Coordinator::step(const SubtreeState &subtree) {
+    unserved_ = with_events_of(subtree, unserved_);
     if (job_.now() >= look_due(unserved_)) {
         look(std::exchange(unserved_, {.hurry = unserved_.hurry}));
-    } else if (job_.now() >= due(mood)) {
+    } else if (job_.now() >= due(subtree)) {
         unserved_.hurry = false;
         hurry();
     }
 }
 
-void Coordinator::look(const Mood &mood) {
+void Coordinator::look(const SubtreeState &subtree) {
     const Time began = job_.now();
     const Time cpu_before = job_.cpu_used();
     Snapshot snapshot = take_snapshot(job_);
@@ -110,11 +111,11 @@ void Coordinator::look(const Mood &mood) {
         looks_deadlocked(latest->snapshot) &&
         std::ranges::none_of(reported_proof_, [&](const auto &rank) {
             const RankState &state = latest->snapshot.ranks[rank.first];
-            return state.status == Status::blocked && state.activity == rank.second;
+            return state.run_state == RunState::blocked && state.activity == rank.second;
         });
-    pace_.looked(mood, suspicious, latest->finished, job_.cpu_used() - cpu_before);
-    if (mood.departing && all_finished(latest->snapshot)) {
-        job_.ask({.topic = Topic::release});
+    schedule_.looked(subtree, suspicious, latest->finished, job_.cpu_used() - cpu_before);
+    if (subtree.exiting && all_finished(latest->snapshot)) {
+        job_.ask({.topic = Topic::all_exiting});
         return;
     }
 
@@ -215,11 +216,11 @@ void Coordinator::hurry() {
         if (proven(findings)) relief = deferrer_.relieve(after, findings, Time(0));
     }
     if (relief == Relief::deferred) undecided_deferrals_ = 0;
-    pace_.hurried(relief == Relief::deferred, job_.now(), cost);
+    schedule_.hurried(relief == Relief::deferred, job_.now(), cost);
 }
 
-std::string Coordinator::status(const Mood &mood) {
-    unserved_ = with_events_of(mood, unserved_);
+std::string Coordinator::status(const SubtreeState &subtree) {
+    unserved_ = with_events_of(subtree, unserved_);
     const Snapshot snapshot = take_snapshot(job_);
     const Findings none;
     const auto details = describe(job_, ranks_to_describe(snapshot, none));

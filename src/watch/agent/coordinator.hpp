@@ -1,8 +1,8 @@
 // The root's rounds: it takes snapshots, has them analysed, and acts on the verdict.
 #pragma once
 
-#include "watch/agent/deferrer.hpp"
-#include "watch/agent/pace.hpp"
+#include "deferred_free/deferrer.hpp"
+#include "watch/agent/snapshot_schedule.hpp"
 
 namespace exeunt::watch::agent {
 
@@ -11,11 +11,11 @@ public:
     Coordinator(Job &job, Settings settings);
 
     // When `step` has something to do.
-    [[nodiscard]] Time due(const Mood &mood) const;
-    void step(const Mood &mood);
+    [[nodiscard]] Time due(const SubtreeState &subtree) const;
+    void step(const SubtreeState &subtree);
 
     // The job's status report, as JSON.
-    std::string status(const Mood &mood);
+    std::string status(const SubtreeState &subtree);
 
 private:
     struct Look {
@@ -26,8 +26,8 @@ private:
     // A rank and its activity: the rank has not moved for as long as both are the same.
     using Standstill = std::vector<std::pair<int, std::uint64_t>>;
 
-    [[nodiscard]] Time look_due(const Mood &mood) const;
-    void look(const Mood &mood);
+    [[nodiscard]] Time look_due(const SubtreeState &subtree) const;
+    void look(const SubtreeState &subtree);
     void hurry();
     bool compare(const Look &before, const Look &after, Time began);
     void remember(const LookPointer &latest);
@@ -37,9 +37,9 @@ private:
 
     Job &job_;
     Settings settings_;
-    Pace pace_;
+    SnapshotSchedule schedule_;
     Deferrer deferrer_;
-    Mood unserved_; // events that a capture has cleared before they were acted on
+    SubtreeState unserved_; // events that a capture has cleared before they were acted on
 
     // For stalls: the oldest look in which a rank stood as it does now, and the latest in which
     // another had begun to.

@@ -1,8 +1,8 @@
 #include "watch/agent/ending.hpp"
 
-#include "base/exit_status.hpp"
 #include "report/output.hpp"
-#include "watch/agent/proc.hpp"
+#include "util/exit_status.hpp"
+#include "util/proc.hpp"
 
 #include <csignal>
 #include <cstdio>
@@ -30,7 +30,7 @@ void flush_output() {
     report::let_launcher_read();
 }
 
-void abort_job(Subject &subject) {
+void abort_job(WatchedRank &subject) {
     subject.abort_job(exit_status::hang);
     await_end();
 }

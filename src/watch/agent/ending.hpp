@@ -1,7 +1,7 @@
 // Ending this process once a hang has been reported, without losing what it has printed.
 #pragma once
 
-#include "watch/service.hpp"
+#include "watch/agent/service.hpp"
 
 namespace exeunt::watch::agent {
 
@@ -10,7 +10,7 @@ namespace exeunt::watch::agent {
 void flush_output();
 
 // For the rank that made the report. The engine's abort sets the launcher's exit status.
-[[noreturn]] void abort_job(Subject &subject);
+[[noreturn]] void abort_job(WatchedRank &subject);
 
 // For the other ranks: they wait for that abort, and exit by themselves if it does not come.
 [[noreturn]] void await_end();

@@ -12,7 +12,8 @@ Snapshot take_snapshot(Job &job) {
             answer.node >= snapshot.nodes)
             continue;
         RankState &state = snapshot.ranks[static_cast<std::size_t>(answer.rank)];
-        state = decode<RankState>(answer.bytes).value_or(RankState{.status = Status::unwatched});
+        state =
+            decode<RankState>(answer.bytes).value_or(RankState{.run_state = RunState::unwatched});
         state.rank = answer.rank;
         state.node = answer.node;
     }

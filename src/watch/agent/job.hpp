@@ -2,7 +2,7 @@
 #pragma once
 
 #include "watch/agent/messages.hpp"
-#include "watch/compose.hpp"
+#include "watch/explain/compose.hpp"
 
 namespace exeunt::watch::agent {
 

@@ -1,6 +1,6 @@
 #include "watch/agent/messages.hpp"
 
-#include "watch/agent/wire.hpp"
+#include "watch/schema/wire.hpp"
 
 namespace exeunt::watch::wire {
 
@@ -21,26 +21,27 @@ namespace exeunt::watch::wire {
     }
 
 LAST(Kind::keyval);
-LAST(NeedKind::unknown);
-LAST(Shape::loose);
+LAST(DependencyKind::unknown);
+LAST(SyncKind::loose);
 LAST(Certainty::maybe_done);
-LAST(Status::unreachable);
+LAST(RunState::unreachable);
 LAST(Vote::refused);
-LAST(agent::Topic::release);
+LAST(agent::Topic::all_exiting);
 
-FIELDS(Signature, call, root, op, bytes, site);
+FIELDS(CollectiveArgs, call, root, op, bytes, site);
 FIELDS(ObjectState, id, kind, size, side, freed, trusted, entered, digest, recent, prior_digest);
-FIELDS(Need, kind, certainty, shape, exclusive, granted_only, runs_user_code, object, peer, tag,
-       ordinal, bytes, begun_by, begun_at);
-FIELDS(Wait, call, site, inside, any_need, can_defer, asleep, cpu_ns, needs, interruptions, naps);
+FIELDS(Dependency, kind, certainty, sync, exclusive, granted_only, runs_user_code, object, peer,
+       tag, ordinal, bytes, begun_by, begun_at);
+FIELDS(Wait, call, site, inside, any_dependency, can_defer, asleep, cpu_ns, dependencies,
+       interruptions, naps);
 FIELDS(LedgerLine, object, peer, tag, sent, received);
 FIELDS(PostedReceive, object, peer, tag);
 FIELDS(HeldLock, window, target, exclusive, granted);
-FIELDS(RankState, rank, node, status, activity, other_callers, other_cpu_ns, ledger_full,
+FIELDS(RankState, rank, node, run_state, activity, other_callers, other_cpu_ns, ledger_full,
        ledger_inexact, waits, objects, ledger, posted, locks);
 
-FIELDS(report::SourceFrame, function, file, line, module, offset);
-FIELDS(report::Locality, host, package, core, allowed_cores, host_cores);
+FIELDS(symbolize::SourceFrame, function, file, line, module, offset);
+FIELDS(symbolize::Locality, host, package, core, allowed_cores, host_cores);
 FIELDS(CallAt, call, at);
 FIELDS(SiteDetail, key, at);
 FIELDS(ObjectDetail, id, label, made);
@@ -49,13 +50,13 @@ FIELDS(WaitDetail, frames, inside);
 FIELDS(Deferral, window, freed, count);
 FIELDS(RankDetail, rank, pid, locality, waits, sites, objects, last_calls, live, deferrals);
 
-FIELDS(Departure, window, ranks);
-FIELDS(agent::Question, serial, topic, patience_ms, ranks, departure, commit, freed, alone);
+FIELDS(DeferredFree, window, ranks);
+FIELDS(agent::Question, serial, topic, patience_ms, ranks, deferred_free, commit, freed, alone);
 FIELDS(agent::Answer, rank, node, bytes);
 FIELDS(agent::Answers, serial, answers);
-FIELDS(agent::Mood, waiting, moving, news, hurry, departing);
-FIELDS(agent::Will, rank, node, capture, description);
-FIELDS(agent::Farewell, wills, in_case);
+FIELDS(agent::SubtreeState, waiting, moving, news, hurry, exiting);
+FIELDS(agent::FinalState, rank, node, capture, description);
+FIELDS(agent::Handoff, final_states, in_case);
 FIELDS(agent::Ping, echo);
 FIELDS(agent::StatusRequest, path);
 FIELDS(agent::StatusReply, path, json);
@@ -63,8 +64,8 @@ FIELDS(agent::Token, high, low);
 FIELDS(agent::Fragment, token, from, offset, last, bytes);
 FIELDS(agent::Contact, node, address);
 FIELDS(agent::RankRun, first, step, count);
-FIELDS(agent::NodeRoll, node, ranks);
-FIELDS(agent::Introduction, contacts, rolls);
+FIELDS(agent::NodeRanks, node, ranks);
+FIELDS(agent::Introduction, contacts, node_ranks);
 
 } // namespace exeunt::watch::wire
 
@@ -104,14 +105,14 @@ template std::string encode(const RankState &);
 template std::string encode(const RankDetail &);
 template std::string encode(const Vote &);
 template std::string encode(const Question &);
-template std::string encode(const Will &);
+template std::string encode(const FinalState &);
 template std::string encode(const Fragment &);
 template std::string encode(const Introduction &);
 template std::optional<RankState> decode(std::string_view);
 template std::optional<RankDetail> decode(std::string_view);
 template std::optional<Vote> decode(std::string_view);
 template std::optional<Question> decode(std::string_view);
-template std::optional<Will> decode(std::string_view);
+template std::optional<FinalState> decode(std::string_view);
 template std::optional<Fragment> decode(std::string_view);
 template std::optional<Introduction> decode(std::string_view);
 

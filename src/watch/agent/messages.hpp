@@ -1,7 +1,7 @@
 // What agents say to each other and to their ranks.
 #pragma once
 
-#include "watch/service.hpp"
+#include "watch/agent/service.hpp"
 
 #include <chrono>
 #include <optional>
@@ -23,9 +23,9 @@ enum class Topic : std::uint8_t {
     prepare,  // with a Vote
     settle,   // the rest are only acknowledged
     leave,
-    flush,   // the job is about to end: write out what is buffered
-    end,     // the report is out
-    release, // every rank is exiting, so none need linger
+    flush,       // the job is about to end: write out what is buffered
+    end,         // the report is out
+    all_exiting, // every rank is exiting, so none need linger
 };
 
 // It goes down the tree from the root, and Answers come back.
@@ -34,7 +34,7 @@ struct Question {
     Topic topic = Topic::capture;
     std::uint32_t patience_ms = 0; // for a rank's answer
     std::vector<int> ranks = {};   // ascending; empty for all
-    Departure departure = {};
+    DeferredFree deferred_free = {};
     bool commit = false;
     std::string freed = {};
     bool alone = false; // the asker has taken over this node's children
@@ -52,19 +52,19 @@ struct Answers {
 };
 
 // How a subtree stands. It goes up the tree when it changes.
-struct Mood {
+struct SubtreeState {
     bool waiting = false; // a rank has sat in one call for the watch delay
     bool moving = true;   // a rank has not
     // These three stay set until the next capture.
-    bool news = false;      // another rank has begun to wait
-    bool hurry = false;     // a rank waits in the gate of MPI_Win_free
-    bool departing = false; // a rank is exiting without finalize
+    bool news = false;    // another rank has begun to wait
+    bool hurry = false;   // a rank waits in the gate of MPI_Win_free
+    bool exiting = false; // a rank is exiting without finalize
 
-    bool operator==(const Mood &) const = default;
+    bool operator==(const SubtreeState &) const = default;
 };
 
 // The last answers of a rank that exited without finalize. Both are empty for any other.
-struct Will {
+struct FinalState {
     int rank = 0;
     int node = 0;
     std::string capture = {};
@@ -77,8 +77,8 @@ struct Will {
 };
 
 // From an agent that stops, with a will for each rank that it answered for.
-struct Farewell {
-    std::vector<Will> wills = {};
+struct Handoff {
+    std::vector<FinalState> final_states = {};
     bool in_case = false; // it goes on, but the launcher may kill it: a rank of its node has exited
 };
 
@@ -97,7 +97,8 @@ struct StatusReply {
     std::string json = {};
 };
 
-using Body = std::variant<Question, Answers, Mood, Farewell, Ping, StatusRequest, StatusReply>;
+using Body =
+    std::variant<Question, Answers, SubtreeState, Handoff, Ping, StatusRequest, StatusReply>;
 
 struct Message {
     int from = 0; // a node
@@ -134,17 +135,17 @@ struct RankRun {
 };
 
 // What the root must know of a node that may later give no answer.
-struct NodeRoll {
+struct NodeRanks {
     int node = 0;
     std::vector<RankRun> ranks = {};
 };
 
 struct Introduction {
     std::vector<Contact> contacts = {};
-    std::vector<NodeRoll> rolls = {};
+    std::vector<NodeRanks> node_ranks = {};
 };
 
-// For RankState, RankDetail, Vote, Question, Will, Fragment and Introduction.
+// For RankState, RankDetail, Vote, Question, FinalState, Fragment and Introduction.
 template <class Value>
 std::string encode(const Value &value);
 

@@ -12,8 +12,9 @@ constexpr Collective no_collective = {no_object, 0};
 
 Collective collective_of(const RankState &rank) {
     for (const Wait &wait : rank.waits) {
-        for (const Need &need : wait.needs) {
-            if (need.kind == NeedKind::collective) return {need.object, need.ordinal};
+        for (const Dependency &dependency : wait.dependencies) {
+            if (dependency.kind == DependencyKind::collective)
+                return {dependency.object, dependency.ordinal};
         }
     }
     return no_collective;
@@ -79,7 +80,7 @@ private:
 
     [[nodiscard]] bool matters(Node node) const {
         return !graph_.is_rank(node) || stuck_[node] != 0 ||
-               snapshot_.ranks[node].status == Status::exited;
+               snapshot_.ranks[node].run_state == RunState::exited;
     }
 
     void enter(Node node) {

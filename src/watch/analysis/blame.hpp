@@ -2,7 +2,7 @@
 #pragma once
 
 #include "watch/analysis/graph.hpp"
-#include "watch/snapshot.hpp"
+#include "watch/schema/snapshot.hpp"
 
 namespace exeunt::watch::analysis {
 

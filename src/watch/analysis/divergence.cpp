@@ -50,9 +50,9 @@ Point first_remembered(const Histories &histories) {
             if ((*first)->entered < ordinal) {
                 first = std::ranges::lower_bound(histories, ordinal, {}, &ObjectState::entered);
             }
-            const Signature *theirs = signature_at(**first, ordinal);
-            const Signature *ours = signature_at(*history, ordinal);
-            if (theirs == nullptr || same_signature(*ours, *theirs)) continue;
+            const CollectiveArgs *theirs = args_at(**first, ordinal);
+            const CollectiveArgs *ours = args_at(*history, ordinal);
+            if (theirs == nullptr || same_args(*ours, *theirs)) continue;
             const bool in_call = !same_call(ours->call, theirs->call) || ours->root != theirs->root;
             if (ordinal < point.ordinal || in_call) {
                 point = {ordinal, in_call ? Difference::call : Difference::argument};
@@ -97,14 +97,14 @@ Point first_point(Histories &histories, bool at_end) {
 }
 
 // What a member did at the point, if it has a part in it.
-std::optional<Signature> part_of(const ObjectState &state, const Point &point, bool at_end) {
+std::optional<CollectiveArgs> part_of(const ObjectState &state, const Point &point, bool at_end) {
     if (point.difference == Difference::forgotten) {
         if (entered_before_free(state) != point.digest_count) return std::nullopt;
-        return state.recent.empty() ? Signature{} : state.recent.front();
+        return state.recent.empty() ? CollectiveArgs{} : state.recent.front();
     }
-    if (const Signature *signature = signature_at(state, point.ordinal)) return *signature;
-    if (state.entered >= point.ordinal) return Signature{forgotten_call};
-    return at_end || state.freed ? std::optional(Signature{}) : std::nullopt;
+    if (const CollectiveArgs *args = args_at(state, point.ordinal)) return *args;
+    if (state.entered >= point.ordinal) return CollectiveArgs{forgotten_call};
+    return at_end || state.freed ? std::optional(CollectiveArgs{}) : std::nullopt;
 }
 
 Divergence describe(const Objects &objects, const Object &object, const Point &point, bool at_end) {
@@ -113,7 +113,7 @@ Divergence describe(const Objects &objects, const Object &object, const Point &p
     using Key = std::tuple<std::uint64_t, CallName, int, std::string_view, std::int64_t>;
     std::map<Key, std::size_t> side_of;
     for (const auto &[rank, state] : objects.members(object)) {
-        const std::optional<Signature> part = part_of(*state, point, at_end);
+        const std::optional<CollectiveArgs> part = part_of(*state, point, at_end);
         if (!part) continue;
         const Key key = forgotten
                             ? Key{state->digest, {}, 0, {}, 0}
@@ -125,7 +125,7 @@ Divergence describe(const Objects &objects, const Object &object, const Point &p
     // Ranks that are too far ahead to remember the call matter only if nobody else made it.
     if (divergence.sides.size() > 2) {
         std::erase_if(divergence.sides,
-                      [](const auto &side) { return side.signature.call == forgotten_call; });
+                      [](const auto &side) { return side.args.call == forgotten_call; });
     }
     std::ranges::stable_sort(divergence.sides, {},
                              [](const auto &side) { return side.ranks.size(); });
@@ -143,7 +143,7 @@ std::optional<Divergence> find_divergence(const Objects &objects, bool at_end,
     Point best_point;
     Histories histories;
     for (const Object &object : objects.all()) {
-        if (object.alike() || !object.trusted || object.id == finalize_gate_id) continue;
+        if (object.alike() || !object.trusted || object.id == finalize_barrier_id) continue;
         if (best != nullptr && interest_in(object) < interest_in(*best)) continue;
         distinct_histories(objects.members(object), histories);
         const Point point = first_point(histories, at_end);

@@ -1,7 +1,7 @@
 // Where the members of an object first differ in their collectives.
 #pragma once
 
-#include "watch/analysis.hpp"
+#include "watch/analysis/analysis.hpp"
 #include "watch/analysis/graph.hpp"
 #include "watch/analysis/objects.hpp"
 

@@ -16,7 +16,7 @@ std::vector<int> ranks_in(const Flags &flags) {
 }
 
 Graph::Graph(std::size_t ranks)
-    : ranks_(static_cast<Node>(ranks)), gates_{Gate{0, 0, 0}, Gate{0, 0, 1}} {}
+    : ranks_(static_cast<Node>(ranks)), junctions_{Junction{0, 0, 0}, Junction{0, 0, 1}} {}
 
 Node Graph::all_of(std::span<const Node> nodes) {
     return combine(nodes, always(), never());
@@ -29,7 +29,7 @@ Node Graph::any_of(std::span<const Node> nodes) {
 Node Graph::never_for(std::span<const Node> nodes) {
     const std::size_t first = children_.size();
     children_.insert(children_.end(), nodes.begin(), nodes.end());
-    return close_gate(first, nodes.size() + 1);
+    return close_junction(first, nodes.size() + 1);
 }
 
 Node Graph::combine(std::span<const Node> nodes, Node neutral, Node decisive) {
@@ -41,22 +41,22 @@ Node Graph::combine(std::span<const Node> nodes, Node neutral, Node decisive) {
         if (node != neutral && !repeated) children_.push_back(node);
     }
     const std::size_t count = children_.size() - first;
-    if (count > 1) return close_gate(first, neutral == always() ? count : 1);
+    if (count > 1) return close_junction(first, neutral == always() ? count : 1);
     const Node only = count == 1 ? children_.back() : neutral;
     children_.resize(first);
     return only;
 }
 
-Node Graph::close_gate(std::size_t first, std::size_t required) {
-    gates_.push_back({static_cast<std::uint32_t>(first),
-                      static_cast<std::uint32_t>(children_.size() - first),
-                      static_cast<std::uint32_t>(required)});
+Node Graph::close_junction(std::size_t first, std::size_t required) {
+    junctions_.push_back({static_cast<std::uint32_t>(first),
+                          static_cast<std::uint32_t>(children_.size() - first),
+                          static_cast<std::uint32_t>(required)});
     return static_cast<Node>(size() - 1);
 }
 
 std::span<const Node> Graph::children(Node node) const {
-    const Gate &gate = gates_[node - ranks_];
-    return std::span(children_).subspan(gate.first, gate.count);
+    const Junction &junction = junctions_[node - ranks_];
+    return std::span(children_).subspan(junction.first, junction.count);
 }
 
 Flags Graph::solve(const Edges &edges, Rule rule) const {
@@ -68,7 +68,7 @@ Flags Graph::solve(const Edges &edges, Rule rule) const {
     });
     std::vector<std::uint32_t> lacking(size(), 1);
     if (rule == Rule::strict) {
-        std::ranges::transform(gates_, lacking.begin() + ranks_, &Gate::required);
+        std::ranges::transform(junctions_, lacking.begin() + ranks_, &Junction::required);
     }
 
     Flags holds(size());

@@ -31,7 +31,7 @@ public:
     [[nodiscard]] Node always() const { return ranks_; }
     [[nodiscard]] Node never() const { return ranks_ + 1; }
     [[nodiscard]] bool is_rank(Node node) const { return node < ranks_; }
-    [[nodiscard]] std::size_t size() const { return ranks_ + gates_.size(); }
+    [[nodiscard]] std::size_t size() const { return ranks_ + junctions_.size(); }
 
     Node all_of(std::span<const Node> nodes);
     Node any_of(std::span<const Node> nodes);
@@ -44,17 +44,17 @@ public:
     [[nodiscard]] Flags solve(const Edges &edges, Rule rule) const;
 
 private:
-    struct Gate {
+    struct Junction {
         std::uint32_t first = 0;
         std::uint32_t count = 0;
         std::uint32_t required = 0;
     };
 
     Node combine(std::span<const Node> nodes, Node neutral, Node decisive);
-    Node close_gate(std::size_t first, std::size_t required);
+    Node close_junction(std::size_t first, std::size_t required);
 
     Node ranks_;
-    std::vector<Gate> gates_;
+    std::vector<Junction> junctions_;
     std::vector<Node> children_;
 };
 

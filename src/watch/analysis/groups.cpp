@@ -33,20 +33,20 @@ Groups::Ladder Groups::build_ladder(const Object &object, bool freeing) {
         std::ranges::stable_sort(behind_, {}, count_of);
     }
 
-    const std::size_t first = steps_.size();
+    const std::size_t first = levels_.size();
     for (auto member = behind_.begin(); member != behind_.end();) {
         const std::uint64_t count = count_of(*member);
         children_.clear();
-        if (steps_.size() > first) children_.push_back(steps_.back().node);
+        if (levels_.size() > first) children_.push_back(levels_.back().node);
         bool any_freed = false;
         for (; member != behind_.end() && count_of(*member) == count; ++member) {
             children_.push_back(member->rank);
             any_freed = any_freed || member->state->freed;
         }
-        steps_.push_back(
+        levels_.push_back(
             {count, any_freed ? graph_.never_for(children_) : graph_.all_of(children_)});
     }
-    return {static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(steps_.size() - first),
+    return {static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(levels_.size() - first),
             true};
 }
 
@@ -54,9 +54,9 @@ std::optional<Node> Groups::missing(const Object &object, std::uint64_t ordinal,
     if (ordinal <= object.least_entered && !object.any_freed) return std::nullopt;
     Ladder &ladder = nodes_[object.index].by_freeing.at(freeing ? 1 : 0);
     if (!ladder.built) ladder = build_ladder(object, freeing);
-    const auto steps = std::span(steps_).subspan(ladder.first, ladder.count);
-    const auto above = std::ranges::lower_bound(steps, ordinal, {}, &Step::entered);
-    if (above == steps.begin()) return std::nullopt;
+    const auto levels = std::span(levels_).subspan(ladder.first, ladder.count);
+    const auto above = std::ranges::lower_bound(levels, ordinal, {}, &Level::entered);
+    if (above == levels.begin()) return std::nullopt;
     return std::prev(above)->node;
 }
 

@@ -25,7 +25,7 @@ public:
 private:
     // The members that have entered at most so many. Each step has the one before as a child, so
     // that ranks in many different collectives still cost one edge a member.
-    struct Step {
+    struct Level {
         std::uint64_t entered = 0;
         Node node = 0;
     };
@@ -46,7 +46,7 @@ private:
     const Objects &objects_;
     Graph &graph_;
     std::vector<Nodes> nodes_; // by object
-    std::vector<Step> steps_;
+    std::vector<Level> levels_;
     std::vector<Member> behind_; // scratch
     std::vector<Node> children_; // scratch
 };

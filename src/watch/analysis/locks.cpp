@@ -47,7 +47,7 @@ std::pair<Node, Node> Locks::others(const Group &group, int rank) const {
             own.end() != all.end() ? own.end()->from_here : graph_.always()};
 }
 
-Node Locks::holders(int rank, const Need &lock, bool granted_only) {
+Node Locks::holders(int rank, const Dependency &lock, bool granted_only) {
     if (!built_) build();
     const int target = lock.peer == all_targets ? some_target : lock.peer;
     const auto direct = others({lock.object, target, !lock.exclusive, granted_only}, rank);

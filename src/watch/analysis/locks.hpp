@@ -2,7 +2,7 @@
 #pragma once
 
 #include "watch/analysis/graph.hpp"
-#include "watch/snapshot.hpp"
+#include "watch/schema/snapshot.hpp"
 
 #include <tuple>
 
@@ -13,7 +13,7 @@ public:
     Locks(const Snapshot &snapshot, Graph &graph) : snapshot_(snapshot), graph_(graph) {}
 
     // All other ranks with a conflicting lock; Graph::always() if there is none.
-    Node holders(int rank, const Need &lock, bool granted_only);
+    Node holders(int rank, const Dependency &lock, bool granted_only);
 
 private:
     using Group = std::tuple<ObjectId, int, bool, bool>; // window, target, exclusive, granted

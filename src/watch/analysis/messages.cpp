@@ -172,7 +172,7 @@ std::int64_t Inbox::surplus_matching(const MessageKey &pattern) {
     return surplus != nullptr ? surplus->count : 0;
 }
 
-Match Inbox::match(int rank, const Need &receive) {
+Match Inbox::match(int rank, const Dependency &receive) {
     if (rank != rank_) open(rank);
     const MessageKey key = {receive.peer, receive.object, receive.tag};
     std::int64_t exact = 0;
@@ -220,7 +220,7 @@ std::int64_t Receivers::backlog(int rank) {
     return std::clamp<std::int64_t>(backlogs_[rank], 0, unbounded);
 }
 
-Match Receivers::match(int rank, const Need &send) {
+Match Receivers::match(int rank, const Dependency &send) {
     const int peer = send.peer;
     if (send.ordinal == 0 || snapshot_.ranks[rank].ledger_inexact ||
         snapshot_.ranks[peer].ledger_inexact) {

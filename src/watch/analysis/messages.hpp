@@ -17,7 +17,7 @@ class Inbox {
 public:
     Inbox(const Snapshot &snapshot, const Objects &objects);
 
-    Match match(int rank, const Need &receive);
+    Match match(int rank, const Dependency &receive);
 
 private:
     struct Sent {
@@ -70,7 +70,7 @@ class Receivers {
 public:
     explicit Receivers(const Snapshot &snapshot) : snapshot_(snapshot) {}
 
-    Match match(int rank, const Need &send);
+    Match match(int rank, const Dependency &send);
     // The messages that all ranks have begun to it, and it has not received.
     std::int64_t backlog(int rank);
 

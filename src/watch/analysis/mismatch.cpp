@@ -36,9 +36,9 @@ CallName engine_call(CallName call) {
 
 // The groups of an intercommunicator name one root differently.
 std::optional<Form> form_of(const ObjectState *state, std::uint64_t ordinal) {
-    const Signature *signature = state != nullptr ? signature_at(*state, ordinal) : nullptr;
-    if (signature == nullptr) return std::nullopt;
-    return Form{engine_call(signature->call), state->side == 0 ? signature->root : no_root};
+    const CollectiveArgs *args = state != nullptr ? args_at(*state, ordinal) : nullptr;
+    if (args == nullptr) return std::nullopt;
+    return Form{engine_call(args->call), state->side == 0 ? args->root : no_root};
 }
 
 // Calls that move data can pair up by luck, such as a gather with a gatherv. These cannot.
@@ -138,12 +138,14 @@ private:
 };
 
 void add_held(const Objects &objects, int rank, const Wait &wait, std::vector<Held> &held) {
-    for (const Need &need : wait.needs) {
-        if (need.kind != NeedKind::collective || need.certainty != Certainty::sure) continue;
-        const Object *object = objects.find(need.object, rank);
+    for (const Dependency &dependency : wait.dependencies) {
+        if (dependency.kind != DependencyKind::collective ||
+            dependency.certainty != Certainty::sure)
+            continue;
+        const Object *object = objects.find(dependency.object, rank);
         if (object == nullptr || !object->trusted) continue;
-        if (object->leaders_alike && need.ordinal >= object->most_entered) continue;
-        held.push_back({object, need.ordinal, rank, need.runs_user_code});
+        if (object->leaders_alike && dependency.ordinal >= object->most_entered) continue;
+        held.push_back({object, dependency.ordinal, rank, dependency.runs_user_code});
     }
 }
 
@@ -155,7 +157,7 @@ Mismatches find_mismatches(const Snapshot &snapshot, const Objects &objects, con
     for (std::size_t rank = 0; rank < snapshot.ranks.size(); ++rank) {
         if (settled[rank] == 0) continue;
         for (const Wait &wait : snapshot.ranks[rank].waits) {
-            if (wait.needs.size() != 1 && can_move[rank] != 0) continue;
+            if (wait.dependencies.size() != 1 && can_move[rank] != 0) continue;
             add_held(objects, static_cast<int>(rank), wait, unsorted);
         }
     }

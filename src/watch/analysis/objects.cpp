@@ -1,6 +1,6 @@
 #include "watch/analysis/objects.hpp"
 
-#include "base/hash.hpp"
+#include "util/hash.hpp"
 
 #include <algorithm>
 
@@ -123,7 +123,7 @@ const ObjectState *Objects::view_of(const Object &object, int rank) const {
     return found != listed.end() && found->rank == rank ? found->state : nullptr;
 }
 
-const Signature *signature_at(const ObjectState &state, std::uint64_t ordinal) {
+const CollectiveArgs *args_at(const ObjectState &state, std::uint64_t ordinal) {
     if (ordinal == 0 || ordinal > state.entered) return nullptr;
     const std::uint64_t age = state.entered - ordinal;
     return age < state.recent.size() ? &state.recent[state.recent.size() - 1 - age] : nullptr;
@@ -137,7 +137,7 @@ bool same_call(CallName one, CallName other) {
     return same_text(one, other) || base_name(one) == base_name(other);
 }
 
-bool same_signature(const Signature &one, const Signature &other) {
+bool same_args(const CollectiveArgs &one, const CollectiveArgs &other) {
     return one.root == other.root && one.bytes == other.bytes && same_text(one.op, other.op) &&
            same_call(one.call, other.call);
 }
@@ -148,14 +148,14 @@ bool is_free(CallName call) {
 }
 
 std::uint64_t entered_before_free(const ObjectState &state) {
-    const Signature *last = signature_at(state, state.entered);
+    const CollectiveArgs *last = args_at(state, state.entered);
     return last != nullptr && is_free(last->call) ? state.entered - 1 : state.entered;
 }
 
 bool same_history(const ObjectState &one, const ObjectState &other) {
     if (one.entered != other.entered || one.digest != other.digest) return false;
     if (one.recent.empty() || other.recent.empty()) return one.recent.size() == other.recent.size();
-    return same_signature(one.recent.back(), other.recent.back());
+    return same_args(one.recent.back(), other.recent.back());
 }
 
 } // namespace exeunt::watch::analysis

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "watch/analysis/buckets.hpp"
-#include "watch/snapshot.hpp"
+#include "watch/schema/snapshot.hpp"
 
 namespace exeunt::watch::analysis {
 
@@ -64,12 +64,12 @@ private:
 };
 
 // Null if the rank has not entered that collective, or has forgotten it.
-const Signature *signature_at(const ObjectState &state, std::uint64_t ordinal);
+const CollectiveArgs *args_at(const ObjectState &state, std::uint64_t ordinal);
 
 // The large-count form of a call is the same call.
 CallName base_name(CallName call);
 bool same_call(CallName one, CallName other);
-bool same_signature(const Signature &one, const Signature &other);
+bool same_args(const CollectiveArgs &one, const CollectiveArgs &other);
 
 bool is_free(CallName call);
 

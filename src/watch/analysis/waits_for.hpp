@@ -1,7 +1,7 @@
 // From nodes of the graph back to sets of ranks.
 #pragma once
 
-#include "watch/analysis.hpp"
+#include "watch/analysis/analysis.hpp"
 #include "watch/analysis/graph.hpp"
 
 namespace exeunt::watch::analysis {

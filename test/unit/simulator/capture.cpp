@@ -1,6 +1,6 @@
 // The simulator's ranks, as the watch would see them.
-#include "base/hash.hpp"
 #include "simulator/machine.hpp"
+#include "util/hash.hpp"
 
 #include <algorithm>
 
@@ -11,52 +11,54 @@ constexpr std::size_t remembered = 4;
 
 } // namespace
 
-Need Machine::need_of(const Request &request) const {
+Dependency Machine::dependency_of(const Request &request) const {
     const Op &op = request.op;
-    Need need = {.object = op.object, .peer = op.peer, .tag = op.tag, .ordinal = request.ordinal};
+    Dependency dependency = {
+        .object = op.object, .peer = op.peer, .tag = op.tag, .ordinal = request.ordinal};
     if (op.verb == Verb::send) {
-        need.kind = NeedKind::send;
-        need.certainty = op.synchronous ? Certainty::sure : Certainty::unless_buffered;
+        dependency.kind = DependencyKind::send;
+        dependency.certainty = op.synchronous ? Certainty::sure : Certainty::unless_buffered;
     } else if (op.verb == Verb::receive) {
-        need.kind = request.counted ? NeedKind::engine : NeedKind::receive;
-        need.ordinal = 1;
+        dependency.kind = request.counted ? DependencyKind::engine : DependencyKind::receive;
+        dependency.ordinal = 1;
     } else if (op.verb == Verb::collective) {
-        need.kind = NeedKind::collective;
-        need.shape = op.shape;
+        dependency.kind = DependencyKind::collective;
+        dependency.sync = op.sync;
     } else if (op.verb == Verb::meet) {
-        need.kind = NeedKind::meeting;
+        dependency.kind = DependencyKind::group_collective;
     } else {
-        need.kind =
-            op.verb == Verb::lock || program_->lazy_locks ? NeedKind::lock : NeedKind::engine;
-        need.exclusive = op.exclusive;
-        need.granted_only = program_->lazy_locks;
+        dependency.kind = op.verb == Verb::lock || program_->lazy_locks ? DependencyKind::lock
+                                                                        : DependencyKind::engine;
+        dependency.exclusive = op.exclusive;
+        dependency.granted_only = program_->lazy_locks;
     }
-    return need;
+    return dependency;
 }
 
 Wait Machine::wait_of(int thread) const {
     const Runner &runner = threads_[thread];
     Wait wait = {.call = "MPI_Wait", .cpu_ns = runner.cpu_ns};
-    wait.any_need = current(thread).verb == Verb::wait_any;
+    wait.any_dependency = current(thread).verb == Verb::wait_any;
     for (const int id : runner.awaited) {
         const Request &request = requests_[id];
-        Need need = need_of(request);
-        if (request.done && need.kind != NeedKind::receive) need.certainty = Certainty::maybe_done;
-        for (const Need &earlier : wait.needs) {
-            if (!wait.any_need && need.kind == NeedKind::receive && earlier.kind == need.kind &&
-                earlier.object == need.object && earlier.peer == need.peer &&
-                earlier.tag == need.tag) {
-                ++need.ordinal;
+        Dependency dependency = dependency_of(request);
+        if (request.done && dependency.kind != DependencyKind::receive)
+            dependency.certainty = Certainty::maybe_done;
+        for (const Dependency &earlier : wait.dependencies) {
+            if (!wait.any_dependency && dependency.kind == DependencyKind::receive &&
+                earlier.kind == dependency.kind && earlier.object == dependency.object &&
+                earlier.peer == dependency.peer && earlier.tag == dependency.tag) {
+                ++dependency.ordinal;
             }
         }
-        wait.needs.push_back(need);
+        wait.dependencies.push_back(dependency);
     }
     return wait;
 }
 
 std::vector<ObjectState> Machine::objects_of(int rank) const {
     std::vector<ObjectState> objects;
-    for (const Team &team : program_->teams) {
+    for (const CommState &team : program_->teams) {
         if (!std::ranges::binary_search(team.members, rank)) continue;
         ObjectState state = {team.id, team.kind, static_cast<int>(team.members.size())};
         if (team.first_side != 0) state.side = rank < team.first_side ? 1 : 2;
@@ -64,7 +66,7 @@ std::vector<ObjectState> Machine::objects_of(int rank) const {
         if (const auto calls = entered.find(team.id); calls != entered.end()) {
             state.recent = calls->second;
         }
-        for (const Signature &call : state.recent) {
+        for (const CollectiveArgs &call : state.recent) {
             ++state.entered;
             state.freed = call.call == "MPI_Comm_free";
             if (!state.freed)
@@ -90,10 +92,10 @@ RankState Machine::capture(int rank) const {
     }
     if (!process.exited && state.waits.empty() && !state.other_callers) return state; // finalized
     state.objects = objects_of(rank);
-    state.status = process.exited        ? Status::exited
-                   : state.waits.empty() ? Status::running
-                                         : Status::blocked;
-    if (state.status == Status::running) return state;
+    state.run_state = process.exited        ? RunState::exited
+                      : state.waits.empty() ? RunState::running
+                                            : RunState::blocked;
+    if (state.run_state == RunState::running) return state;
 
     state.ledger = process.ledger;
     state.ledger_full = process.ledger_full;

@@ -12,7 +12,7 @@ bool conflicts(const HeldLock &held, const Op &wanted) {
            (held.target == wanted.peer || held.target == all_targets || wanted.peer == all_targets);
 }
 
-bool same(const Signature &one, const Signature &other) {
+bool same(const CollectiveArgs &one, const CollectiveArgs &other) {
     return one.call == other.call && one.root == other.root;
 }
 
@@ -157,7 +157,7 @@ bool Machine::start(int thread) {
 bool Machine::collective_completes(const Request &request) const {
     const Op &op = request.op;
     return std::ranges::all_of(program_->team(op.object).members, [&](int member) {
-        const bool is_source = op.shape == Shape::root && member == op.peer;
+        const bool is_source = op.sync == SyncKind::root && member == op.peer;
         if (op.eager && !is_source && (op.tag >> member & 1) == 0) return true;
         const auto calls = ranks_[member].entered.find(op.object);
         return calls != ranks_[member].entered.end() && calls->second.size() >= request.ordinal &&
@@ -223,7 +223,7 @@ void Machine::leave(int thread) {
 }
 
 bool Machine::calls_differ() const {
-    std::map<std::pair<ObjectId, std::size_t>, Signature> first;
+    std::map<std::pair<ObjectId, std::size_t>, CollectiveArgs> first;
     for (const Process &process : ranks_) {
         for (const auto &[object, calls] : process.entered) {
             for (std::size_t i = 0; i < calls.size(); ++i) {

@@ -58,7 +58,7 @@ private:
         std::vector<int> receives;   // posted, oldest first
         std::vector<int> unexpected; // sends that have arrived, oldest first
         std::vector<HeldLock> locks;
-        std::map<ObjectId, std::vector<Signature>> entered;
+        std::map<ObjectId, std::vector<CollectiveArgs>> entered;
     };
 
     [[nodiscard]] bool alive(int thread) const;
@@ -75,7 +75,7 @@ private:
     void leave(int thread);
 
     [[nodiscard]] Wait wait_of(int thread) const;
-    [[nodiscard]] Need need_of(const Request &request) const;
+    [[nodiscard]] Dependency dependency_of(const Request &request) const;
     [[nodiscard]] std::vector<ObjectState> objects_of(int rank) const;
 
     const Program *program_;

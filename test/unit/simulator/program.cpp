@@ -28,7 +28,7 @@ public:
         for (int faults = dice_.below(4) - 1; faults > 0; --faults) plant_fault();
         for (int rank = 0; rank < program_.ranks; ++rank) {
             add(rank,
-                {.verb = Verb::collective, .object = finalize_gate_id, .call = "MPI_Finalize"});
+                {.verb = Verb::collective, .object = finalize_barrier_id, .call = "MPI_Finalize"});
         }
         return program_;
     }
@@ -55,7 +55,7 @@ private:
         }
         if (dice_.one_in(4)) program_.threads.push_back({dice_.pick(all)});
         program_.teams = {{world_id, Kind::comm, all},
-                          {finalize_gate_id, Kind::comm, all},
+                          {finalize_barrier_id, Kind::comm, all},
                           {window_id, Kind::window, all},
                           {intercomm_id, Kind::comm, all, 1 + dice_.below(all.size() - 1)}};
         for (ObjectId id = first_subcomm_id; id < first_subcomm_id + 2; ++id) {
@@ -66,7 +66,7 @@ private:
         }
     }
 
-    const Team &intracomm() {
+    const CommState &intracomm() {
         return program_.team(dice_.one_in(2) ? world_id : first_subcomm_id + dice_.below(2));
     }
 
@@ -87,7 +87,7 @@ private:
         if (choice < 13) return add_active_epoch(rank, other);
         if (choice < 14) return add_race(rank, other);
         if (choice < 15) return add(rank, {dice_.one_in(2) ? Verb::compute : Verb::wait_all});
-        const ObjectId key = roomy + ++meetings_;
+        const ObjectId key = roomy + ++group_collectives_;
         add(rank, {Verb::meet, key, other});
         add(other, {Verb::meet, key, rank});
     }
@@ -106,7 +106,7 @@ private:
     }
 
     void add_message() {
-        const Team &team = dice_.one_in(6) ? program_.team(intercomm_id) : intracomm();
+        const CommState &team = dice_.one_in(6) ? program_.team(intercomm_id) : intracomm();
         int from = dice_.pick(team.members);
         int to = dice_.pick(team.members);
         if (team.first_side != 0) {
@@ -124,18 +124,18 @@ private:
 
     void choose_call(Op &op) {
         const int choice = dice_.below(4);
-        op.shape = choice < 2 ? Shape::everyone : choice == 2 ? Shape::root : Shape::loose;
+        op.sync = choice < 2 ? SyncKind::everyone : choice == 2 ? SyncKind::root : SyncKind::loose;
         op.call = std::vector{"MPI_Barrier", "MPI_Allreduce", "MPI_Bcast", "MPI_Reduce"}[choice];
         op.peer = choice < 2 ? no_root : dice_.pick(program_.team(op.object).members);
     }
 
     void add_collective() {
-        const Team &team = intracomm();
+        const CommState &team = intracomm();
         Op op = {.verb = Verb::collective, .object = team.id, .blocking = !dice_.one_in(4)};
         choose_call(op);
         for (const int rank : team.members) {
             op.tag = dice_.below(1 << program_.ranks); // whom it needs if it leaves early
-            op.eager = op.shape != Shape::everyone && eager();
+            op.eager = op.sync != SyncKind::everyone && eager();
             add(rank, op);
         }
     }
@@ -178,7 +178,7 @@ private:
             *op = {Verb::exit};
         } else if (op->verb == Verb::collective && choice < 4) {
             choose_call(*op);
-            op->eager = op->eager && op->shape != Shape::everyone;
+            op->eager = op->eager && op->sync != SyncKind::everyone;
         } else if (choice % 2 == 0 && op + 1 != ops.end() && op[1].verb != Verb::free) {
             std::iter_swap(op, op + 1);
         } else {
@@ -189,7 +189,7 @@ private:
     Dice &dice_;
     Program program_;
     int favourite_ = dice_.below(choices); // so that rare actions meet each other in some programs
-    int meetings_ = 0;
+    int group_collectives_ = 0;
     int in_epoch_ = any_rank;
 };
 

@@ -1,7 +1,7 @@
 // Random MPI programs for the simulator, and the engine that is to run each one.
 #pragma once
 
-#include "watch/snapshot.hpp"
+#include "watch/schema/snapshot.hpp"
 
 #include <random>
 
@@ -49,10 +49,10 @@ struct Op {
     bool exclusive = false;
     bool eager = false; // the engine buffers this send, or leaves this collective early
     CallName call = {};
-    Shape shape = Shape::everyone;
+    SyncKind sync = SyncKind::everyone;
 };
 
-struct Team {
+struct CommState {
     ObjectId id = no_object;
     Kind kind = Kind::comm;
     std::vector<int> members = {};
@@ -66,16 +66,16 @@ struct Thread {
 
 struct Program {
     int ranks = 0;
-    std::vector<Team> teams;     // by id, less one
-    std::vector<Thread> threads; // the first `ranks` are the main ones
-    bool strict_engine = false;  // it buffers nothing, and every collective synchronizes
+    std::vector<CommState> teams; // by id, less one
+    std::vector<Thread> threads;  // the first `ranks` are the main ones
+    bool strict_engine = false;   // it buffers nothing, and every collective synchronizes
     bool lazy_locks = false;
     bool counts_at_match = false; // or only when the wait returns
     bool forgets_freed = false;
     std::size_t ledger_lines = 0;
     std::size_t catch_all_lines = 0;
 
-    [[nodiscard]] const Team &team(ObjectId id) const { return teams.at(id - 1); }
+    [[nodiscard]] const CommState &team(ObjectId id) const { return teams.at(id - 1); }
 };
 
 // About half of them have a fault.

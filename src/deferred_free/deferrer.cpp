@@ -1,0 +1,126 @@
+#include "deferred_free/deferrer.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace exeunt::watch::agent {
+
+namespace {
+
+const RankState &state_of(const Snapshot &snapshot, int rank) {
+    return snapshot.ranks.at(static_cast<std::size_t>(rank));
+}
+
+SiteKey site_of(const Snapshot &snapshot, std::pair<int, std::size_t> wait) {
+    return state_of(snapshot, wait.first).waits[wait.second].site;
+}
+
+int size_of(const RankState &state, ObjectId window) {
+    const auto found = std::ranges::find(state.objects, window, &ObjectState::id);
+    return found == state.objects.end() ? 0 : found->size;
+}
+
+// The culprits' partners in the deadlock: where most ranks free a window, it is the others that
+// are blamed.
+std::vector<int> awaited_by_culprits(const Snapshot &snapshot, const Findings &findings) {
+    const WaitsFor waits = waits_for(snapshot);
+    std::set<std::uint32_t> sets;
+    for (const int rank : findings.culprits) sets.insert(waits.set_of.at(rank));
+    std::set<int> ranks;
+    for (const std::uint32_t set : sets)
+        for (const int rank : waits.sets[set])
+            if (std::ranges::binary_search(findings.stuck, rank)) ranks.insert(rank);
+    return {ranks.begin(), ranks.end()};
+}
+
+} // namespace
+
+std::vector<Deferrer::Plan> Deferrer::plan(const Snapshot &snapshot, std::span<const int> ranks) {
+    std::map<ObjectId, Plan> by_window;
+    for (const int rank : ranks) {
+        const RankState &state = state_of(snapshot, rank);
+        for (std::size_t index = 0; index < state.waits.size(); index++) {
+            const Wait &wait = state.waits[index];
+            if (!wait.can_defer || wait.dependencies.empty()) continue;
+            const ObjectId window = wait.dependencies[0].object;
+            Plan &plan = by_window[window];
+            plan.deferred_free.window = window;
+            plan.deferred_free.ranks.push_back(rank);
+            plan.members = size_of(state, window);
+            plan.waits.emplace_back(rank, index);
+        }
+    }
+    std::vector<Plan> plans;
+    plans.reserve(by_window.size());
+    for (auto &[window, plan] : by_window) plans.push_back(std::move(plan));
+    return plans;
+}
+
+Relief Deferrer::relieve(const Snapshot &snapshot, const Findings &findings, Time waited) {
+    Relief relief = Relief::no_free;
+    std::vector<DeferredFree> agreed;
+    const std::size_t known_sites = warned_.size();
+    // A free that only waits behind the deadlock completes by itself once the culprits have moved.
+    std::vector<Plan> plans = plan(snapshot, findings.culprits);
+    if (plans.empty()) plans = plan(snapshot, awaited_by_culprits(snapshot, findings));
+    for (const Plan &one : plans) {
+        const Relief outcome = agree(one, snapshot, place_of(one, snapshot));
+        relief = std::max(relief, outcome);
+        if (outcome != Relief::deferred) continue;
+        agreed.push_back(one.deferred_free);
+        for (const auto &wait : one.waits)
+            if (std::ranges::count(warned_, site_of(snapshot, wait)) == 0)
+                warned_.push_back(site_of(snapshot, wait));
+    }
+    // Before anyone leaves, while the stacks are still those of the deadlock.
+    if (warned_.size() > known_sites)
+        job_.publish(compose(
+            snapshot, findings, describe(job_, ranks_to_describe(snapshot, findings)),
+            Outcome::deferred, std::chrono::duration_cast<std::chrono::milliseconds>(waited)));
+    for (const DeferredFree &deferred_free : agreed)
+        job_.ask({.topic = Topic::leave,
+                  .patience_ms = patience::step_ms,
+                  .ranks = deferred_free.ranks,
+                  .deferred_free = deferred_free});
+    return relief;
+}
+
+std::string Deferrer::place_of(const Plan &plan, const Snapshot &snapshot) {
+    const SiteKey site = site_of(snapshot, plan.waits.front());
+    if (const auto known = places_.find(site); known != places_.end()) return known->second;
+    for (const RankDetail &detail : describe(job_, {plan.waits.front().first}))
+        for (const SiteDetail &described : detail.sites)
+            if (described.key == site) return places_[site] = symbolize::place(described.at);
+    return "an unknown place";
+}
+
+Relief Deferrer::agree(const Plan &plan, const Snapshot &snapshot, const std::string &freed) {
+    Question question{.topic = Topic::prepare,
+                      .patience_ms = patience::step_ms,
+                      .deferred_free = plan.deferred_free};
+    std::vector<int> voters;
+    std::map<Vote, int> votes;
+    for (const Answer &answer : job_.ask(question)) {
+        const Vote vote = decode<Vote>(answer.bytes).value_or(Vote::stranger);
+        if (vote != Vote::stranger) voters.push_back(answer.rank);
+        votes[vote]++;
+    }
+    std::ranges::sort(voters);
+    const bool all_voted =
+        std::ssize(voters) == plan.members && std::ranges::adjacent_find(voters) == voters.end();
+
+    question.topic = Topic::settle;
+    question.commit = all_voted && votes[Vote::refused] == 0 && votes[Vote::agreed] > 0;
+    question.freed = freed;
+    int settled = 0;
+    for (const Answer &answer : job_.ask(question))
+        settled += !answer.bytes.empty() && std::ranges::binary_search(voters, answer.rank) ? 1 : 0;
+
+    if (question.commit && settled == plan.members) return Relief::deferred;
+    const bool member_exited = std::ranges::any_of(snapshot.ranks, [&](const RankState &state) {
+        return state.run_state == RunState::exited && size_of(state, plan.deferred_free.window) > 0;
+    });
+    return votes[Vote::refused] > 0 || member_exited ? Relief::refused : Relief::undecided;
+}
+
+} // namespace exeunt::watch::agent

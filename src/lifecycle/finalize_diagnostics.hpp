@@ -1,0 +1,14 @@
+// What finalize has to say is said once for the job, by rank 0. Both functions are collective.
+#pragma once
+
+#include "lifecycle/leftovers.hpp"
+
+namespace exeunt::lifecycle {
+
+// Notices with the same words become one that lists their ranks.
+void publish_once_for_the_job(EngineOps &ops, Notices notices);
+
+// For a job whose ranks differed in some collective, and yet did not hang.
+void warn_of_divergence(EngineOps &ops, Site finalize);
+
+} // namespace exeunt::lifecycle

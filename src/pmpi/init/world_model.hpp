@@ -1,0 +1,24 @@
+// Starting and ending the world model.
+#pragma once
+
+#include "pmpi/handles.hpp"
+
+namespace exeunt::pmpi {
+
+inline int answer(int *flag, bool value) {
+    *flag = value ? 1 : 0;
+    return MPI_SUCCESS;
+}
+[[gnu::cold]] int refuse_null_flag(const CallInfo &info, Caller caller);
+
+int init(const CallInfo &info, Caller caller, Forward forward);
+int finalize(const CallInfo &info, Caller caller);
+int abort_job(const CallInfo &info, Caller caller, Forward forward);
+
+// For any model, once the engine has started. The caller holds Job::instance_lock.
+void begin_instance(Slot &slot, InstanceId instance, MPI_Group world);
+
+// An engine that would crash if it were started now.
+bool would_restart_in_vain();
+
+} // namespace exeunt::pmpi

@@ -1,0 +1,202 @@
+#include "pmpi/request/completion.hpp"
+
+#include "pmpi/pt2pt/messages.hpp"
+#include "pmpi/request/polled_waitall.hpp"
+
+#include <algorithm>
+#include <span>
+
+namespace exeunt::pmpi {
+namespace {
+
+using watch::Request;
+using watch::requests;
+using watch::Waiting;
+
+bool is_receive(const Request &request) {
+    return request.wait.traits.get().kind == DependencyKind::receive;
+}
+
+// The common case: a receive that needs only to be counted.
+bool is_only_counted(const Request &request) {
+    return request.line != nullptr && !request.in_doubt;
+}
+
+bool needs_status(const Request &request) {
+    return request.in_doubt || (request.line == nullptr && is_receive(request));
+}
+
+int source_in_world(const Request &request, int source) {
+    if (request.wait.peer != watch::any_rank) return request.wait.peer;
+    if (request.peer_map == nullptr) return source;
+    // If the communicator has been freed, its whole map was filled in first.
+    const int known = request.peer_map->world_rank(source);
+    return known != objects::PeerMap::unknown ? known : learn_world_rank(*request.about, source);
+}
+
+[[gnu::noinline]] void count_with_status(const Request &request, const MPI_Status *status) {
+    // Without a status, another thread has cancelled it during the wait.
+    if (status == nullptr || !is_receive(request)) return ledger.note_inexact();
+    int cancelled = 0;
+    if (request.in_doubt) api.Test_cancelled(status, &cancelled);
+    if (cancelled != 0) return;
+    if (request.line != nullptr) return watch::Ledger::count_received(*request.line);
+    if (status->MPI_SOURCE < 0) return ledger.note_inexact();
+    watch::Ledger::count_received(ledger.line(
+        request.wait.object, source_in_world(request, status->MPI_SOURCE), status->MPI_TAG));
+}
+
+[[gnu::noinline]] void finish_other(Request &request, const MPI_Status *status) {
+    if (request.state == Request::State::active) {
+        if (needs_status(request))
+            count_with_status(request, status);
+        else if (request.line != nullptr)
+            watch::Ledger::count_received(*request.line);
+    }
+    if (!request.persistent) return watch::Requests::remove(request);
+    request.state = Request::State::inactive;
+    watch::Requests::unclaim(request);
+}
+
+// The records of one call's requests, in the order of its array.
+class Claims {
+public:
+    Claims(Slot &slot, int count, MPI_Request *handles, MPI_Status *&statuses, int status_count)
+        : handles_(handles), statuses_(statuses), given_(statuses) {
+        const std::size_t size = handles == nullptr ? 0 : std::max(count, 0);
+        if (size > few_.size()) many_ = std::make_unique_for_overwrite<Request *[]>(size);
+        records_ = {many_ == nullptr ? few_.data() : many_.get(), size};
+
+        if (claim_all(slot) && are_ignored()) [[unlikely]] {
+            own_statuses_ = std::make_unique<MPI_Status[]>(status_count);
+            statuses = own_statuses_.get();
+        }
+    }
+
+    ~Claims() {
+        statuses_ = given_;
+        for (std::size_t index = 0; open_ > 0 && index < records_.size(); index++) {
+            Request *request = records_[index];
+            if (request == nullptr) continue;
+            if (failed_) [[unlikely]]
+                write_off(*request, handles_[index]);
+            else
+                watch::Requests::unclaim(*request);
+        }
+    }
+    Claims(const Claims &) = delete;
+    Claims &operator=(const Claims &) = delete;
+
+    void succeed() { failed_ = false; }
+
+    void complete(std::size_t index, std::size_t status_index) {
+        Request *request = std::exchange(records_[index], nullptr);
+        if (request == nullptr) return;
+        open_--;
+        finish(*request, status_index);
+    }
+
+    void complete_every_one() {
+        open_ = 0;
+        const std::span<Request *> records = records_;
+        for (Request *const &request : records)
+            if (request != nullptr) finish(*request, &request - records.data());
+    }
+
+    int wait_for_all(Slot &slot, Forward forward) const {
+        return has_doubtful_ && open_ > 1
+                   ? wait_for_all_requests(slot, forward, records_, handles_, statuses_)
+                   : block(slot, forward, Waiting::all_requests);
+    }
+
+    [[nodiscard]] std::size_t size() const { return records_.size(); }
+
+    // Whether one of them is sure to be complete already.
+    [[nodiscard]] bool any_is_untracked() const {
+        for (std::size_t index = 0; index < records_.size(); index++)
+            if (records_[index] == nullptr && handles_[index] != MPI_REQUEST_NULL) return true;
+        return false;
+    }
+
+private:
+    // Returns whether any needs its status.
+    bool claim_all(const Slot &slot) {
+        const watch::Requests::Claimer claimer(requests, slot);
+        const MPI_Request *next = handles_;
+        std::size_t open = 0;
+        bool wants_statuses = false;
+        for (Request *&record : std::span(records_)) {
+            const Handle handle = to_handle(*next++);
+            Request *request = engine::is_shared_request(handle) ? nullptr : claimer.claim(handle);
+            record = request;
+            if (request == nullptr) continue;
+            open++;
+            if (is_only_counted(*request)) [[likely]]
+                continue;
+            wants_statuses |= needs_status(*request);
+            has_doubtful_ |= request->wait.may_finish_alone();
+        }
+        open_ = open;
+        return wants_statuses;
+    }
+
+    void finish(Request &request, std::size_t status_index) const {
+        watch::Ledger::Line *line = request.line;
+        if (!is_only_counted(request) || request.persistent) [[unlikely]]
+            return finish_other(request, are_ignored() ? nullptr : &statuses_[status_index]);
+        watch::Ledger::count_received(*line);
+        watch::Requests::remove_plain(request);
+    }
+
+    // After an error it is not known which completed, or how.
+    static void write_off(Request &request, MPI_Request handle) {
+        ledger.note_inexact();
+        if (handle == MPI_REQUEST_NULL) return watch::Requests::remove(request);
+        if (request.persistent) request.in_doubt = true;
+        watch::Requests::unclaim(request);
+    }
+
+    // Every engine gives MPI_STATUSES_IGNORE the same value.
+    [[nodiscard]] bool are_ignored() const { return statuses_ == MPI_STATUS_IGNORE; }
+
+    std::array<Request *, 128> few_; // NOLINT(cppcoreguidelines-pro-type-member-init)
+    std::unique_ptr<Request *[]> many_;
+    std::span<Request *> records_;
+    MPI_Request *handles_;
+    MPI_Status *&statuses_;
+    MPI_Status *given_;
+    std::unique_ptr<MPI_Status[]> own_statuses_;
+    std::size_t open_ = 0;
+    bool has_doubtful_ = false;
+    bool failed_ = true;
+};
+
+} // namespace
+
+[[gnu::flatten]] int complete_all(Slot &slot, Forward forward, Blocks blocks, int count,
+                                  MPI_Request *handles, const int *flag, MPI_Status *&statuses) {
+    Claims claims(slot, count, handles, statuses, count);
+    const int error = blocks == Blocks::yes ? claims.wait_for_all(slot, forward) : forward();
+    if (error != MPI_SUCCESS) return error;
+    claims.succeed();
+    if (flag == nullptr || *flag != 0) claims.complete_every_one();
+    return error;
+}
+
+[[gnu::flatten]] int complete_some(Slot &slot, Forward forward, Blocks blocks, int count,
+                                   MPI_Request *handles, const int *completed, const int *indices,
+                                   MPI_Status *&statuses) {
+    Claims claims(slot, count, handles, statuses, completed == nullptr ? 1 : count);
+    const int error = blocks == Blocks::no        ? forward()
+                      : claims.any_is_untracked() ? wait_on_unknown(slot, forward)
+                                                  : block(slot, forward, Waiting::any_request);
+    if (error != MPI_SUCCESS) return error;
+    claims.succeed();
+    const int how_many = completed != nullptr ? *completed : 1; // MPI_UNDEFINED is negative
+    for (int nth = 0; nth < how_many; nth++)
+        if (static_cast<std::size_t>(indices[nth]) < claims.size())
+            claims.complete(indices[nth], nth);
+    return error;
+}
+
+} // namespace exeunt::pmpi

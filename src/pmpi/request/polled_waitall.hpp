@@ -1,0 +1,17 @@
+// MPI_Waitall does not show which of its requests hold it up, and a send may be complete though no
+// receive matches it. So each request that may finish alone is first polled by itself.
+#pragma once
+
+#include "pmpi/entry.hpp"
+#include "watch/track/requests.hpp"
+
+#include <span>
+
+namespace exeunt::pmpi {
+
+// `records` has one entry, perhaps null, for each of `handles`. `forward` is the engine's
+// MPI_Waitall on them, and `statuses` its argument. The program sees what that alone would do.
+int wait_for_all_requests(Slot &slot, Forward forward, std::span<watch::Request *const> records,
+                          MPI_Request *handles, MPI_Status *statuses);
+
+} // namespace exeunt::pmpi

@@ -1,0 +1,195 @@
+#include "pmpi/rma/one_sided.hpp"
+
+#include "pmpi/coll/collectives.hpp"
+#include "pmpi/errors/errors.hpp"
+
+namespace exeunt::pmpi {
+namespace {
+
+using objects::Epochs;
+using Role = Epochs::Role;
+using watch::ledger;
+
+Epochs &epochs_of(const Object &window) {
+    return *window.comm_state->epochs;
+}
+
+bool is_target(const Object *window, int target) {
+    return window != nullptr && (target == every_target || target >= 0) &&
+           (window->comm_state->foreign || target < window->comm_state->size);
+}
+
+int key_of(int target) {
+    return target == every_target ? Epochs::all_targets : target;
+}
+
+int raise_departed(Slot &slot, Object &window, const std::optional<Epochs::Departed> &departed) {
+    if (!departed) return MPI_SUCCESS;
+    const Site site = users_site(slot);
+    return raise(slot, &window, MPI_ERR_WIN, [&] {
+        return error_text::departed(site, window, departed->world_rank, departed->freed);
+    });
+}
+
+enum class LockCall : std::uint8_t { lock, flush, unlock };
+
+// Engines that lock lazily wait for the lock in any of these calls.
+int wait_for_lock(Slot &slot, Forward forward, const Object &window, const Epochs::Lock &lock,
+                  LockCall which) {
+    const bool took = which == LockCall::lock;
+    const bool all = lock.target == Epochs::all_targets;
+    if (window.comm_state->foreign || !lock.contended || (!took && (lock.granted || all)))
+        return wait_on_engine(slot, forward, &window);
+    // To be blocked in taking a remote lock shows that the engine is not lazy about them.
+    const bool remote = !all && lock.target != window.comm_state->rank;
+    slot.wait.set({.kind = DependencyKind::lock,
+                   .certainty = which == LockCall::unlock ? watch::Certainty::maybe_done
+                                                          : watch::Certainty::sure,
+                   .exclusive = lock.exclusive,
+                   .granted_only = !(took && remote)},
+                  window.comm_state->id, lock.target);
+    return block(slot, forward);
+}
+
+int begin_pscw(Slot &slot, Object &window, Role role, MPI_Group group,
+               const std::function<int(std::vector<int> &)> &open) {
+    const Object *members = find<Kind::group>(group);
+    std::vector<int> ranks;
+    if (members != nullptr && members->is_live() && !window.comm_state->foreign)
+        ranks = world_ranks(window.instance, group);
+    Epochs &epochs = epochs_of(window);
+    const bool began = epochs.begin_pscw(role, {users_site(slot), ranks});
+    ScopeExit undo([&] {
+        if (began) epochs.end_pscw(role);
+    });
+    if (epochs.allows_departures())
+        if (const int error = raise_departed(slot, window, epochs.departed_among(ranks)))
+            return error;
+    const int error = open(ranks);
+    if (error == MPI_SUCCESS) undo.dismiss();
+    return error;
+}
+
+// Posts and completes are counted as messages.
+void count_sent(const Object &window, const std::vector<int> &ranks, int tag) {
+    for (const int rank : ranks) ledger.count_sent(window.comm_state->id, rank, tag);
+}
+
+int wait_for_each(Slot &slot, Forward forward, const Object &window, const std::vector<int> &ranks,
+                  int tag) {
+    if (window.comm_state->foreign) return wait_on_unknown(slot, forward);
+    slot.set_peers(ranks);
+    slot.wait.set_receive(window.comm_state->id, watch::any_rank, tag);
+    return block(slot, forward, watch::Waiting::each_peer);
+}
+
+void end_pscw(const Object &window, Role role, const std::vector<int> &ranks, int tag) {
+    for (const int rank : ranks)
+        watch::Ledger::count_received(ledger.line(window.comm_state->id, rank, tag));
+    epochs_of(window).end_pscw(role);
+}
+
+} // namespace
+
+int refuse_departed(Slot &slot, Object &window, int target) {
+    if (target < 0 || target >= window.comm_state->size) return MPI_SUCCESS;
+    return raise_departed(slot, window, epochs_of(window).departed(target));
+}
+
+int fence_window(Slot &slot, Forward forward, Object *window, int assertions) {
+    if (window == nullptr) return forward();
+    Epochs &epochs = epochs_of(*window);
+    int error = MPI_ERR_UNKNOWN;
+    epochs.begin_fence();
+    const ScopeExit end(
+        [&] { epochs.end_fence(error == MPI_SUCCESS, (assertions & MPI_MODE_NOSUCCEED) == 0); });
+    if (epochs.allows_departures())
+        if (const int refused = raise_departed(slot, *window, epochs.departed(Epochs::all_targets)))
+            return refused;
+    // A fence that closes no epoch need not wait for anybody (MPI-4.1, 12.5.1).
+    const SyncKind sync =
+        (assertions & MPI_MODE_NOPRECEDE) != 0 ? SyncKind::loose : SyncKind::everyone;
+    return error = block_in_collective(slot, forward, window, {.sync = sync});
+}
+
+int lock_window(Slot &slot, Forward forward, Object *window, int target, bool exclusive,
+                int assertions) {
+    if (!is_target(window, target)) return forward();
+    Epochs &epochs = epochs_of(*window);
+    const Epochs::Lock lock{.target = key_of(target),
+                            .exclusive = exclusive,
+                            .contended = (assertions & MPI_MODE_NOCHECK) == 0,
+                            .granted =
+                                target == window->comm_state->rank || engine::locks_eagerly(),
+                            .site = users_site(slot)};
+    if (!epochs.begin_lock(lock)) return forward();
+    ScopeExit undo([&] { epochs.end_lock(lock.target); });
+    if (const int error = wait_for_lock(slot, forward, *window, lock, LockCall::lock)) return error;
+    undo.dismiss();
+    epochs.set_held(lock.target, true);
+    return MPI_SUCCESS;
+}
+
+int unlock_window(Slot &slot, Forward forward, Object *window, int target) {
+    const auto lock =
+        is_target(window, target) ? epochs_of(*window).lock_on(key_of(target)) : std::nullopt;
+    if (!lock) return forward();
+    Epochs &epochs = epochs_of(*window);
+    epochs.set_held(lock->target, false);
+    // A lazy engine may be waiting for the lock here. But it may as well have given the lock up,
+    // and
+    // be slow to return while the next holder goes on, so this wait proves nothing.
+    if (const int error = wait_for_lock(slot, forward, *window, *lock, LockCall::unlock))
+        return error;
+    epochs.end_lock(lock->target);
+    return MPI_SUCCESS;
+}
+
+int flush_window(Slot &slot, Forward forward, Object *window, int target) {
+    const auto lock = is_target(window, target) && !engine::locks_eagerly()
+                          ? epochs_of(*window).lock_on(target)
+                          : std::nullopt;
+    return lock ? wait_for_lock(slot, forward, *window, *lock, LockCall::flush)
+                : wait_on_engine(slot, forward, window);
+}
+
+int post_window(Slot &slot, Forward forward, Object *window, MPI_Group origins) {
+    if (window == nullptr) return forward();
+    return begin_pscw(slot, *window, Role::exposure, origins, [&](const std::vector<int> &ranks) {
+        count_sent(*window, ranks, watch::post_tag);
+        return wait_on_engine(slot, forward, window);
+    });
+}
+
+int start_window(Slot &slot, Forward forward, Object *window, MPI_Group targets) {
+    if (window == nullptr) return forward();
+    return begin_pscw(slot, *window, Role::access, targets, [&](const std::vector<int> &ranks) {
+        return wait_for_each(slot, forward, *window, ranks, watch::post_tag);
+    });
+}
+
+int complete_window(Slot &slot, Forward forward, Object *window) {
+    const auto pscw_epoch =
+        window == nullptr ? std::nullopt : epochs_of(*window).pscw_epoch(Role::access);
+    if (!pscw_epoch) return forward();
+    count_sent(*window, pscw_epoch->world_ranks, watch::complete_tag);
+    if (const int error =
+            wait_for_each(slot, forward, *window, pscw_epoch->world_ranks, watch::post_tag))
+        return error;
+    end_pscw(*window, Role::access, pscw_epoch->world_ranks, watch::post_tag);
+    return MPI_SUCCESS;
+}
+
+int wait_window(Slot &slot, Forward forward, Object *window, const int *flag) {
+    const auto pscw_epoch =
+        window == nullptr ? std::nullopt : epochs_of(*window).pscw_epoch(Role::exposure);
+    if (!pscw_epoch) return forward();
+    const int error = flag != nullptr ? forward()
+                                      : wait_for_each(slot, forward, *window,
+                                                      pscw_epoch->world_ranks, watch::complete_tag);
+    if (error == MPI_SUCCESS && (flag == nullptr || *flag != 0))
+        end_pscw(*window, Role::exposure, pscw_epoch->world_ranks, watch::complete_tag);
+    return error;
+}
+
+} // namespace exeunt::pmpi

@@ -1,0 +1,18 @@
+// With EXEUNT_ON_DEADLOCK=defer, MPI_Win_free waits in a gate that it can leave, before it enters
+// the engine, which it could not leave. doc/releasing.md has the protocol.
+#pragma once
+
+#include "pmpi/handles.hpp"
+
+namespace exeunt::pmpi {
+
+// Collective, when the window is made. Does nothing unless the job defers frees.
+void open_win_free_barrier(Slot &slot, Object &window, const Object &comm);
+
+// The slot's step names the free. On return the window is freed, or is released for a collect.
+int free_window(Slot &slot, Forward forward, Object &window);
+
+// Collective, before a collect or finalize frees the window.
+void close_win_free_barrier(Object &window);
+
+} // namespace exeunt::pmpi

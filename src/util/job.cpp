@@ -1,0 +1,11 @@
+#include "util/job.hpp"
+
+#include "util/scope.hpp"
+
+namespace exeunt {
+
+JobInfo &job() {
+    return immortal<JobInfo>();
+}
+
+} // namespace exeunt

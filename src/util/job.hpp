@@ -1,0 +1,32 @@
+// This process's place in its job.
+#pragma once
+
+#include "util/site.hpp"
+#include "watch/track/collective_log.hpp"
+
+#include <mutex>
+
+namespace exeunt {
+
+struct JobInfo {
+    static constexpr int unknown_rank = -1;
+
+    Relaxed<int> rank{unknown_rank};
+    Relaxed<int> ranks{0};
+    Relaxed<bool> ranks_may_fail; // the engine goes on without them
+    Relaxed<int> main_thread;
+    Relaxed<int> process; // a forked child has another id
+    SharedSite began;     // the latest model
+    SharedSite world_began;
+    SharedSite world_ended;    // or is ending
+    SharedSite ended;          // the latest model
+    Relaxed<bool> had_warning; // it had a warning or a leak, which another rank may have printed
+    watch::CollectiveLog finalize_log; // finalize's own collectives
+
+    // Held while a model starts or ends in the engine, and never around user code.
+    std::mutex instance_lock;
+};
+
+JobInfo &job();
+
+} // namespace exeunt

@@ -1,0 +1,230 @@
+#include "watch/agent/node/node_shm.hpp"
+
+#include <algorithm>
+#include <climits>
+#include <cstring>
+#include <fcntl.h>
+#include <linux/futex.h>
+#include <pthread.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <system_error>
+#include <unistd.h>
+
+namespace exeunt::watch::agent {
+
+namespace {
+
+// Change the last digit whenever Header, RankShm or a mailbox's contents change.
+constexpr std::uint64_t shm_format = 0x6578'6575'6e74'0002;
+
+constexpr std::size_t smallest_mailbox = 64 << 10;
+constexpr std::size_t kept_after_use = 64 << 10; // of a mailbox; the rest goes back to the system
+
+// Boards with a seat, for a forked child to let go of. Unit tests have several in one process.
+std::array<std::atomic<NodeShm *>, 64> attached;
+
+void require(bool succeeded, const char *what) {
+    if (!succeeded) throw std::system_error(errno, std::generic_category(), what);
+}
+
+std::string path_of(int pid, int descriptor) {
+    return "/proc/" + std::to_string(pid) + "/fd/" + std::to_string(descriptor);
+}
+
+std::size_t mapped_size(std::size_t rank_count) {
+    const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+    return (sizeof(Header) + rank_count * sizeof(RankShm) + page - 1) / page * page;
+}
+
+// Growing a file past it raises SIGXFSZ.
+std::size_t file_size_limit() {
+    rlimit limit{};
+    return getrlimit(RLIMIT_FSIZE, &limit) == 0 ? limit.rlim_cur : 0;
+}
+
+template <class Transfer, class Byte>
+bool transfer_all(Transfer transfer, int descriptor, std::span<Byte> bytes, off_t offset) {
+    while (!bytes.empty()) {
+        const ssize_t moved = transfer(descriptor, bytes.data(), bytes.size(), offset);
+        if (moved <= 0) return false;
+        bytes = bytes.subspan(static_cast<std::size_t>(moved));
+        offset += moved;
+    }
+    return true;
+}
+
+} // namespace
+
+void Futex::wake() {
+    wakes++;
+    syscall(SYS_futex, &wakes, FUTEX_WAKE, INT_MAX);
+}
+
+void Futex::wait(std::uint32_t seen, Time longest) const {
+    if (longest <= Time(0)) return;
+    const timespec limit{longest.count() / 1'000'000, longest.count() % 1'000'000 * 1000};
+    syscall(SYS_futex, &wakes, FUTEX_WAIT, seen, longest == never ? nullptr : &limit);
+}
+
+std::int64_t seconds_since_boot() {
+    timespec now{};
+    clock_gettime(CLOCK_BOOTTIME, &now);
+    return now.tv_sec;
+}
+
+NodeShm::NodeShm(int descriptor) : descriptor_(descriptor) {
+    // If the program has closed stdout or stderr, what it prints must not land on the node memory.
+    if (descriptor_ <= STDERR_FILENO) {
+        descriptor_ = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+        close(descriptor);
+    }
+    struct stat file {};
+    require(descriptor_ >= 0 && fstat(descriptor_, &file) == 0, "cannot keep shared memory open");
+    identity_ = {file.st_dev, file.st_ino};
+}
+
+std::unique_ptr<NodeShm> NodeShm::create(const Token &token, const Bootstrap::Layout &layout) {
+    const auto rank_count = static_cast<std::size_t>(layout.local_ranks);
+    const std::size_t size = mapped_size(rank_count);
+    const std::size_t room = std::max(file_size_limit(), size) - size;
+    const std::size_t mailbox_size = std::min(longest_answer, room / (rank_count + 2));
+    if (mailbox_size < smallest_mailbox)
+        throw std::runtime_error(
+            "the file size limit (ulimit -f) leaves no room for shared memory");
+
+    const int descriptor =
+        memfd_create(std::string(shm_name).c_str(), MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    require(descriptor >= 0, "cannot create shared memory");
+    std::unique_ptr<NodeShm> shm(new NodeShm(descriptor));
+    require(fchmod(shm->descriptor_, S_IRUSR | S_IWUSR) == 0 &&
+                fallocate(shm->descriptor_, 0, 0, static_cast<off_t>(size)) == 0 &&
+                fcntl(shm->descriptor_, F_ADD_SEALS, F_SEAL_SHRINK) == 0,
+            "cannot allocate shared memory");
+    shm->map(rank_count);
+    Header &header = shm->header();
+    header.token = token;
+    header.layout = layout;
+    header.started = seconds_since_boot();
+    header.mailbox_size = mailbox_size;
+    header.format = shm_format;
+    return shm;
+}
+
+bool NodeShm::is_node_shm(int pid, int descriptor) {
+    std::array<char, 64> target{};
+    return readlink(path_of(pid, descriptor).c_str(), target.data(), target.size() - 1) > 0 &&
+           target.data() == "/memfd:" + std::string(shm_name) + " (deleted)";
+}
+
+std::unique_ptr<NodeShm> NodeShm::open(int pid, int descriptor) {
+    // Seen from another PID namespace, the path may name anything. Look before opening it.
+    if (!is_node_shm(pid, descriptor))
+        throw std::runtime_error("cannot reach its node's shared memory through /proc");
+    const int opened = ::open(path_of(pid, descriptor).c_str(), O_RDWR | O_CLOEXEC);
+    require(opened >= 0, "cannot open shared memory through /proc");
+
+    std::unique_ptr<NodeShm> shm(new NodeShm(opened));
+    Header header{};
+    if (pread(shm->descriptor_, &header, sizeof header, 0) != sizeof header ||
+        header.format != shm_format || header.layout.local_ranks < 1 ||
+        lseek(shm->descriptor_, 0, SEEK_END) <
+            static_cast<off_t>(mapped_size(static_cast<std::size_t>(header.layout.local_ranks))))
+        throw std::runtime_error("the shared memory is that of another version of Exeunt");
+    shm->map(static_cast<std::size_t>(header.layout.local_ranks));
+    return shm;
+}
+
+void NodeShm::map(std::size_t rank_count) {
+    const std::size_t size = mapped_size(rank_count);
+    void *memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor_, 0);
+    require(memory != MAP_FAILED, "cannot map shared memory");
+    madvise(memory, size, MADV_DONTDUMP); // it holds the token
+    memory_ = memory;
+    rank_count_ = rank_count;
+}
+
+NodeShm::~NodeShm() {
+    for (std::atomic<NodeShm *> &entry : attached)
+        if (entry == this) entry = nullptr;
+    let_go();
+}
+
+RankShm &NodeShm::attach_rank(int local_rank) {
+    static const int registered = pthread_atfork(nullptr, nullptr, [] {
+        for (std::atomic<NodeShm *> &entry : attached)
+            if (NodeShm *shm = entry.exchange(nullptr)) shm->let_go();
+    });
+    if (registered != 0) throw std::bad_alloc();
+    own_rank_ = &rank_shms()[static_cast<std::size_t>(local_rank)];
+    for (std::atomic<NodeShm *> &entry : attached)
+        if (NodeShm *none = nullptr; entry.compare_exchange_strong(none, this)) break;
+    return *own_rank_;
+}
+
+// It runs in forked children too, so it takes no lock. UCX's hook on mmap would.
+void NodeShm::let_go() {
+    if (descriptor_is_ours()) close(descriptor_);
+    descriptor_ = -1;
+    if (own_rank_ == nullptr) {
+        if (memory_ != nullptr) munmap(memory_, mapped_size(rank_count_));
+        return;
+    }
+    std::array<std::uint64_t, sequences_per_rank> counts{};
+    for (std::size_t i = 0; i < sequences_per_rank; i++) counts[i] = own_rank_->sequences[i].count;
+    syscall(SYS_mmap, memory_, mapped_size(rank_count_), PROT_READ | PROT_WRITE,
+            MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0);
+    for (std::size_t i = 0; i < sequences_per_rank; i++)
+        if (counts[i] != 0) own_rank_->sequences[i].count = counts[i];
+}
+
+std::span<RankShm> NodeShm::rank_shms() const {
+    return {reinterpret_cast<RankShm *>(&header() + 1), rank_count_};
+}
+
+NodeShm::Mailbox NodeShm::answer(RankShm &rank_shm) const {
+    return {rank_shm.answer, static_cast<std::size_t>(&rank_shm - rank_shms().data()) + 1};
+}
+
+// A program that closes every descriptor may since have opened a file of its own under ours.
+bool NodeShm::descriptor_is_ours() const {
+    struct stat file {};
+    return fstat(descriptor_, &file) == 0 && identity_ == std::pair(file.st_dev, file.st_ino);
+}
+
+off_t NodeShm::offset(const Mailbox &mailbox) const {
+    return static_cast<off_t>(mapped_size(rank_count_) + mailbox.index * header().mailbox_size);
+}
+
+bool NodeShm::write(const Mailbox &mailbox, std::uint64_t serial, std::string_view bytes) const {
+    const bool is_last = mailbox.index == status().index;
+    const off_t start = offset(mailbox);
+    mailbox.label.serial = 0;
+    if (!bytes.empty()) {
+        if (bytes.size() > (is_last ? longest_message : header().mailbox_size) ||
+            static_cast<std::size_t>(start) + bytes.size() > file_size_limit() ||
+            !descriptor_is_ours())
+            return false;
+        if (const std::uint64_t old_size = mailbox.label.size; old_size > kept_after_use)
+            fallocate(descriptor_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, start,
+                      static_cast<off_t>(old_size));
+        if (!transfer_all(pwrite, descriptor_, std::span(bytes), start)) return false;
+    }
+    mailbox.label.size = bytes.size();
+    mailbox.label.serial = serial;
+    return true;
+}
+
+std::optional<std::string> NodeShm::read(const Mailbox &mailbox, std::uint64_t serial) const {
+    if (mailbox.label.serial != serial) return std::nullopt;
+    std::string bytes(std::min<std::size_t>(mailbox.label.size, longest_message), '\0');
+    if (!bytes.empty() && !(descriptor_is_ours() &&
+                            transfer_all(pread, descriptor_, std::span(bytes), offset(mailbox))))
+        return std::nullopt;
+    if (mailbox.label.serial != serial) return std::nullopt;
+    return bytes;
+}
+
+} // namespace exeunt::watch::agent

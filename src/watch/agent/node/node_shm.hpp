@@ -1,0 +1,125 @@
+// The memory that the ranks of one node share. It is a memfd, so it has no name in any file
+// system and ends with the last process that holds it, however that process ends.
+#pragma once
+
+#include "watch/agent/messages.hpp"
+
+#include <array>
+#include <sys/types.h>
+
+namespace exeunt::watch::agent {
+
+constexpr std::size_t sequences_per_rank = 64;
+constexpr std::string_view shm_name = "exeunt-board";
+
+// A futex that works between processes.
+struct Futex {
+    std::atomic<std::uint32_t> wakes;
+
+    [[nodiscard]] std::uint32_t count() const { return wakes.load(); }
+    void wake();
+    // Returns early if the count is not `seen`.
+    void wait(std::uint32_t seen, Time longest) const;
+};
+
+// Says what a mailbox holds. The serial is zero while it is being written.
+struct Label {
+    std::atomic<std::uint64_t> serial;
+    std::atomic<std::uint64_t> size;
+};
+
+enum class Presence : std::uint32_t {
+    absent, // not yet started, or finalized
+    present,
+    lingering, // it is exiting without finalize, and still answers
+    exited,    // its mailbox holds its FinalState
+};
+
+struct RankShm {
+    std::array<CallSequence, sequences_per_rank> sequences;
+    std::atomic<Presence> presence;
+    std::atomic<int> rank;
+    std::atomic<int> pid;
+    Futex futex;
+    std::atomic<std::uint64_t> asked; // the serial of a question for this rank
+    std::atomic<bool> takes_over;     // it is to run the agent
+    std::atomic<bool> aborts_job;     // its agent has made the report
+    Label answer;
+};
+
+struct alignas(RankShm) Header {
+    std::uint64_t format;
+    Token token;
+    Bootstrap::Layout layout; // the leader's
+    std::int64_t started;     // seconds since boot
+    std::uint64_t mailbox_size;
+
+    std::atomic<int> agent_pid; // 0 while no agent runs
+    Futex agent_futex;
+    std::atomic<bool> hurry;
+    std::atomic<bool> all_exiting; // every rank of the job is exiting
+    std::atomic<bool> ending;      // the watch is ending the job
+    std::atomic<bool> faulted;     // the watch is off on this node
+    Futex exit_futex;              // for those three
+    Label question;
+
+    std::atomic<std::uint64_t> status_asked;
+    Futex status_futex;
+    Label status;
+};
+
+// Mailboxes lie past the mapping and are read and written with system calls. So they take no
+// address space, and a lack of memory is an error rather than a SIGBUS.
+class NodeShm {
+public:
+    struct Mailbox {
+        Label &label;
+        std::size_t index;
+    };
+
+    static bool is_node_shm(int pid, int descriptor);
+
+    // Both throw std::runtime_error.
+    static std::unique_ptr<NodeShm> create(const Token &token, const Bootstrap::Layout &layout);
+    static std::unique_ptr<NodeShm> open(int pid, int descriptor);
+
+    NodeShm(const NodeShm &) = delete;
+    NodeShm &operator=(const NodeShm &) = delete;
+    ~NodeShm();
+
+    // The call sequences of this seat stay valid until the process ends. In a forked child, and
+    // once the node memory is destroyed, they are a private copy.
+    RankShm &attach_rank(int local_rank);
+
+    [[nodiscard]] Header &header() const { return *static_cast<Header *>(memory_); }
+    [[nodiscard]] std::span<RankShm> rank_shms() const;
+    [[nodiscard]] int descriptor() const { return descriptor_; }
+
+    [[nodiscard]] Mailbox question() const { return {header().question, 0}; }
+    [[nodiscard]] Mailbox answer(RankShm &rank_shm) const;
+    [[nodiscard]] Mailbox status() const { return {header().status, rank_shms().size() + 1}; }
+
+    // False if it does not fit or there is no memory.
+    [[nodiscard]] bool write(const Mailbox &mailbox, std::uint64_t serial,
+                             std::string_view bytes) const;
+    // Nothing unless the mailbox holds that serial.
+    [[nodiscard]] std::optional<std::string> read(const Mailbox &mailbox,
+                                                  std::uint64_t serial) const;
+
+private:
+    explicit NodeShm(int descriptor);
+    void map(std::size_t rank_count);
+    void let_go();
+    [[nodiscard]] bool descriptor_is_ours() const;
+    [[nodiscard]] off_t offset(const Mailbox &mailbox) const;
+
+    int descriptor_;
+    std::pair<dev_t, ino_t> identity_{};
+    void *memory_ = nullptr;
+    std::size_t rank_count_ = 0;
+    RankShm *own_rank_ = nullptr;
+};
+
+std::int64_t seconds_since_boot();
+
+} // namespace exeunt::watch::agent

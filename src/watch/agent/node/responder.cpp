@@ -1,0 +1,123 @@
+#include "watch/agent/node/responder.hpp"
+
+#include "watch/agent/ending.hpp"
+
+namespace exeunt::watch::agent {
+
+namespace {
+
+// A rank that has voted holds back its lock calls, so it must not wait for a lost agent for ever.
+// Giving up is safe: nobody leaves a free until every voter has acknowledged the commit.
+constexpr Time vote_lifetime = std::chrono::seconds(10);
+
+} // namespace
+
+Responder::Responder(NodeShm &shm, RankShm &rank_shm, WatchedRank &subject,
+                     std::function<void()> take_over, OnFault on_fault)
+    : shm_(shm), rank_shm_(rank_shm), subject_(subject), take_over_(std::move(take_over)) {
+    thread_ = start_worker(
+        "exeunt-rank", [this] { serve(); },
+        [this, on_fault = std::move(on_fault)](const char *what) {
+            rank_shm_.presence = Presence::absent;
+            abandon_departure();
+            on_fault(what);
+        });
+    rank_shm_.presence = Presence::present;
+}
+
+void Responder::join() {
+    stopping_ = true;
+    rank_shm_.futex.wake();
+    if (thread_.joinable()) thread_.join();
+}
+
+void Responder::stop() {
+    if (rank_shm_.presence != Presence::exited) rank_shm_.presence = Presence::absent;
+    join();
+}
+
+void Responder::publish_final_state() {
+    join();
+    const FinalState final_state{rank_shm_.rank, shm_.header().layout.node, capture(),
+                                 encode(subject_.describe())};
+    const bool written =
+        shm_.write(shm_.answer(rank_shm_), final_state_serial, encode(final_state));
+    rank_shm_.presence = written ? Presence::exited : Presence::absent;
+    shm_.header().agent_futex.wake();
+}
+
+void Responder::serve() {
+    for (std::uint64_t seen = 0;;) {
+        const std::uint32_t wakes = rank_shm_.futex.count();
+        if (stopping_) break;
+        if (rank_shm_.aborts_job) abort_job(subject_);
+        if (rank_shm_.takes_over.exchange(false)) take_over_();
+        if (const std::uint64_t asked = rank_shm_.asked; asked != seen) respond(seen = asked);
+        if (prepared_ && steady_time() >= prepared_until_) abandon_departure();
+        rank_shm_.futex.wait(wakes, prepared_ ? prepared_until_ - steady_time() : never);
+    }
+    abandon_departure();
+}
+
+void Responder::respond(std::uint64_t serial) {
+    const auto bytes = shm_.read(shm_.question(), serial);
+    const auto question = bytes ? decode<Question>(*bytes) : std::nullopt;
+    const auto reply = question ? answer(*question) : std::nullopt;
+    // An empty answer shows that the rank is alive, where it has nothing valid to say.
+    if (!reply || !shm_.write(shm_.answer(rank_shm_), serial, *reply))
+        static_cast<void>(shm_.write(shm_.answer(rank_shm_), serial, ""));
+    shm_.header().agent_futex.wake();
+
+    const bool runs_agent = shm_.header().agent_pid == rank_shm_.pid;
+    if (question && question->topic == Topic::end && !runs_agent) await_end();
+}
+
+std::optional<std::string> Responder::answer(const Question &question) {
+    const std::string done = "+";
+    const DeferredFree &deferred_free = question.deferred_free;
+    switch (question.topic) {
+    case Topic::capture:
+        return capture();
+    case Topic::describe:
+        return encode(subject_.describe());
+    case Topic::prepare: {
+        abandon_departure();
+        if (rank_shm_.presence == Presence::lingering) return std::nullopt;
+        prepared_ = deferred_free;
+        prepared_until_ = steady_time() + vote_lifetime;
+        return encode(subject_.prepare(deferred_free));
+    }
+    case Topic::settle:
+        if (!prepared_ || *prepared_ != deferred_free) return std::nullopt;
+        prepared_.reset();
+        subject_.settle(deferred_free, question.commit, question.freed);
+        return done;
+    case Topic::leave:
+        subject_.leave(deferred_free);
+        return done;
+    case Topic::flush:
+        flush_output();
+        return done;
+    case Topic::end:
+    case Topic::all_exiting:
+        return done;
+    }
+    return std::nullopt;
+}
+
+std::string Responder::capture() {
+    const bool exited = rank_shm_.presence == Presence::lingering;
+    RankState state = subject_.capture();
+    if (exited) {
+        state.run_state = RunState::exited;
+        state.waits.clear();
+    }
+    return encode(state);
+}
+
+void Responder::abandon_departure() {
+    if (const auto deferred_free = std::exchange(prepared_, std::nullopt))
+        subject_.settle(*deferred_free, false, {});
+}
+
+} // namespace exeunt::watch::agent

@@ -1,0 +1,14 @@
+// What the node leaders tell each other at the start.
+#pragma once
+
+#include "watch/agent/channel/channel.hpp"
+
+namespace exeunt::watch::agent {
+
+// Gives the channel the addresses of this node's parent, grandparent, children and grandchildren,
+// talking only to the parent and the children. The root and the deputy get every node's roll.
+// `ranks` are this node's, ascending.
+std::vector<NodeRanks> introduce(Bootstrap &bootstrap, Channel &channel,
+                                 std::span<const int> ranks);
+
+} // namespace exeunt::watch::agent

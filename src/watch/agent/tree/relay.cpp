@@ -1,0 +1,230 @@
+#include "watch/agent/tree/relay.hpp"
+
+#include <algorithm>
+
+namespace exeunt::watch::agent {
+
+namespace {
+
+constexpr std::size_t most_status_requests = 64; // the rest time out
+constexpr std::size_t longest_path = 64;         // deeper than any tree
+
+void add_events(SubtreeState &to, const SubtreeState &from) {
+    to.news |= from.news;
+    to.hurry |= from.hurry;
+    to.exiting |= from.exiting;
+}
+
+void clear_events(SubtreeState &subtree) {
+    subtree = {.waiting = subtree.waiting, .moving = subtree.moving};
+}
+
+} // namespace
+
+Relay::Relay(Tree tree, int node, LocalRanks &ranks, Send send)
+    : tree_(tree), node_(node), ranks_(ranks), send_(std::move(send)), above_(tree.parent(node)) {
+    for (const int child : tree_.children(node_)) below_[child] = {};
+}
+
+void Relay::receive(Message message, Time now) {
+    const int from = message.from;
+    if (!tree_.oversees(from, node_) && !tree_.oversees(node_, from)) return;
+    silent_.erase(from);
+    if (from == root_node) {
+        root_gone_ = false;
+        root_heard_ = now;
+        pinged_.reset();
+    }
+    std::visit([&](auto &body) { on(from, body, now); }, message.body);
+}
+
+Time Relay::advance(Time now) {
+    if (pending_ && pending_->ranks_awaited &&
+        (ranks_.all_answered() || now >= pending_->ranks_deadline)) {
+        pending_->ranks_awaited = false;
+        std::ranges::move(ranks_.collect(), std::back_inserter(pending_->answers));
+    }
+    if (pending_ && !pending_->ranks_awaited &&
+        (pending_->awaited.empty() || now >= pending_->deadline))
+        finish();
+    share_subtree_state();
+    const Time next = check_on_root(now);
+    if (!pending_) return next;
+    return std::min(next, pending_->ranks_awaited ? pending_->ranks_deadline : pending_->deadline);
+}
+
+void Relay::ask(Question question, Time now) {
+    question.serial = ++serials_ << 1 | static_cast<unsigned>(node_ == deputy_node);
+    begin(node_, std::move(question), now);
+}
+
+void Relay::on(int from, Question &question, Time now) {
+    if (from > node_) return;
+    // A new node above knows nothing of this one's subtree state.
+    if (std::exchange(above_, from) != from) shared_ = {};
+    begin(from, std::move(question), now);
+}
+
+// A new question replaces one that is still open, whose asker then gets no answer.
+void Relay::begin(int asker, Question question, Time now) {
+    if (question.topic == Topic::capture) {
+        clear_events(local_);
+        clear_events(shared_);
+        for (auto &[node, subtree] : below_) clear_events(subtree);
+    }
+    const bool alone = question.alone;
+    const Time ranks_deadline = now + std::chrono::milliseconds(question.patience_ms);
+    pending_ = Pending{asker, std::move(question), ranks_deadline,
+                       ranks_deadline + hop_allowance * tree_.height(node_)};
+    for (const int child : alone ? std::vector<int>() : tree_.children(node_)) {
+        const bool bypassed = silent_.contains(child) || gone_.contains(child);
+        pass_down(child, bypassed);
+        for (const int grandchild : tree_.children(child))
+            bypassed ? pass_down(grandchild, false) : void(below_.erase(grandchild));
+    }
+    ranks_.pose(pending_->question);
+}
+
+// A silent node is asked but not waited for. Its late answer shows that it is back.
+void Relay::pass_down(int node, bool alone) {
+    if (gone_.contains(node)) return;
+    if (!silent_.contains(node)) pending_->awaited.insert(node);
+    below_.try_emplace(node);
+    Question question = pending_->question;
+    question.alone = alone;
+    send_(node, std::move(question));
+}
+
+void Relay::on(int from, Answers &answers, Time /*now*/) {
+    if (!pending_ || answers.serial != pending_->question.serial) return;
+    if (pending_->awaited.erase(from) != 0)
+        std::ranges::move(answers.answers, std::back_inserter(pending_->answers));
+}
+
+void Relay::finish() {
+    silent_.merge(pending_->awaited);
+    answer_from_final_states();
+    if (asking())
+        result_ = std::move(pending_->answers);
+    else
+        send_(pending_->asker, Answers{pending_->question.serial, std::move(pending_->answers)});
+    pending_.reset();
+}
+
+void Relay::answer_from_final_states() {
+    const Question &question = pending_->question;
+    for (const auto &[node, final_states] : final_states_) {
+        const bool absent =
+            node == root_node ? root_gone_ : gone_.contains(node) || silent_.contains(node);
+        if (!absent) continue;
+        for (const FinalState &final_state : final_states) {
+            if (!question.ranks.empty() &&
+                !std::ranges::binary_search(question.ranks, final_state.rank))
+                continue;
+            pending_->answers.push_back(
+                {final_state.rank, final_state.node, final_state.answer_to(question.topic)});
+        }
+    }
+}
+
+void Relay::set_local_state(const SubtreeState &local) {
+    local_.waiting = local.waiting;
+    local_.moving = local.moving;
+    add_events(local_, local);
+}
+
+SubtreeState Relay::subtree() const {
+    SubtreeState all = local_;
+    for (const auto &[node, subtree] : below_) {
+        add_events(all, subtree);
+        if (gone_.contains(node)) continue;
+        all.waiting |= subtree.waiting;
+        all.moving |= subtree.moving && !silent_.contains(node);
+    }
+    return all;
+}
+
+void Relay::share_subtree_state() {
+    const SubtreeState current = subtree();
+    if (node_ != root_node && current != std::exchange(shared_, current)) send_(above_, current);
+}
+
+void Relay::on(int from, SubtreeState &subtree, Time /*now*/) {
+    if (from > node_) below_[from] = subtree;
+}
+
+void Relay::send_handoff(Handoff handoff) {
+    for (const int node : gone_)
+        std::ranges::copy(final_states_[node], std::back_inserter(handoff.final_states));
+    const int heir = node_ == root_node ? deputy_node : above_;
+    if (heir < tree_.nodes && !gone_.contains(heir)) send_(heir, std::move(handoff));
+}
+
+void Relay::on(int from, Handoff &handoff, Time /*now*/) {
+    final_states_[from] = std::move(handoff.final_states);
+    if (handoff.in_case) return;
+    gone_.insert(from);
+    if (pending_) pending_->awaited.erase(from);
+    if (from == root_node) root_gone_ = node_ == deputy_node;
+    // The round that this starts tells the node's children whom to turn to.
+    local_.exiting = true;
+}
+
+// Only while it matters, so that nothing is sent while the job moves.
+Time Relay::check_on_root(Time now) {
+    if (node_ != deputy_node || gone_.contains(root_node)) return never;
+    if (!subtree().waiting && !pinged_) return never;
+    if (!pinged_) next_ping_ = std::max(next_ping_, root_heard_ + ping_interval);
+    if (now >= next_ping_) {
+        send_(root_node, Ping{});
+        pinged_ = pinged_.value_or(now);
+        next_ping_ = now + ping_interval;
+    }
+    if (pinged_ && now >= *pinged_ + root_silence) root_gone_ = true;
+    return next_ping_;
+}
+
+void Relay::on(int from, Ping &ping, Time /*now*/) {
+    if (ping.echo) return;
+    send_(from, Ping{.echo = true});
+    // In case the deputy's subtree state was lost.
+    if (from > node_) below_[from].waiting = true;
+}
+
+void Relay::request_status() {
+    pass_up({});
+}
+
+void Relay::on(int from, StatusRequest &request, Time /*now*/) {
+    if (from < node_ || request.path.size() >= longest_path) return;
+    request.path.push_back(from);
+    pass_up(std::move(request));
+}
+
+void Relay::pass_up(StatusRequest request) {
+    if (!leads())
+        send_(above_, std::move(request));
+    else if (status_requests_.size() < most_status_requests)
+        status_requests_.push_back(std::move(request));
+}
+
+void Relay::reply_status(const std::string &json) {
+    for (StatusRequest &request : std::exchange(status_requests_, {}))
+        pass_back({std::move(request.path), json});
+}
+
+void Relay::on(int from, StatusReply &reply, Time /*now*/) {
+    if (from < node_) pass_back(std::move(reply));
+}
+
+void Relay::pass_back(StatusReply reply) {
+    if (reply.path.empty()) {
+        status_ = std::move(reply.json);
+        return;
+    }
+    const int next = reply.path.back();
+    reply.path.pop_back();
+    if (tree_.oversees(node_, next)) send_(next, std::move(reply));
+}
+
+} // namespace exeunt::watch::agent

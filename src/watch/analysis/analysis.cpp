@@ -1,0 +1,263 @@
+#include "watch/analysis/analysis.hpp"
+
+#include "watch/analysis/blame.hpp"
+#include "watch/analysis/divergence.hpp"
+#include "watch/analysis/graph_builder.hpp"
+#include "watch/analysis/mismatch.hpp"
+#include "watch/analysis/waits_for.hpp"
+
+#include <algorithm>
+
+namespace exeunt::watch {
+namespace {
+
+using namespace analysis;
+using namespace std::chrono_literals;
+using std::chrono::nanoseconds;
+
+// A thread that has polled this long has seen whatever had reached it. Snapshots that are close
+// together ask for this share of the time between them instead.
+constexpr nanoseconds settling_cpu = 20ms;
+constexpr int settling_share = 10;
+
+// One that naps between its polls is given less, or its proof would take that much longer.
+constexpr int napping_share = 10;
+// Other threads are at work if they use this share of a core, and more than a timer's wake-ups do.
+constexpr int working_share = 100;
+constexpr nanoseconds least_working_cpu = 1ms;
+
+// Between nodes, a small send may be incomplete only because the network is slow. No engine
+// buffers one of this size by default.
+constexpr std::int64_t unbuffered_between_nodes = 256 * 1024;
+
+// 100 MB/s: a send may still be copying itself into a buffer until it has had this long.
+constexpr std::int64_t slowest_bytes_per_ms = 100'000;
+
+std::uint64_t count(nanoseconds time) {
+    return static_cast<std::uint64_t>(std::max(time, 1ns).count());
+}
+
+bool is_unchanged(const RankState &before, const RankState &after) {
+    return before.run_state == RunState::blocked && after.run_state == RunState::blocked &&
+           before.activity == after.activity && before.waits.size() == after.waits.size();
+}
+
+bool is_settled(const RankState &before, const RankState &after, std::uint64_t cpu_ns) {
+    return std::ranges::equal(before.waits, after.waits, [&](const Wait &then, const Wait &now) {
+        // A signal handler's sleep or CPU time gives the engine no chance.
+        if (then.interruptions != now.interruptions) return false;
+        const std::uint64_t enough = now.naps ? cpu_ns / napping_share : cpu_ns;
+        return (then.asleep && now.asleep && !now.naps) ||
+               (now.cpu_ns > then.cpu_ns && now.cpu_ns - then.cpu_ns >= enough);
+    });
+}
+
+// The total falls when a thread ends, which is a change too.
+bool others_work(const RankState &before, const RankState &after, std::uint64_t cpu_ns) {
+    return after.other_cpu_ns - before.other_cpu_ns >= cpu_ns;
+}
+
+std::int64_t least_unbuffered(const Snapshot &snapshot) {
+    return snapshot.nodes > 1 ? unbuffered_between_nodes : 0;
+}
+
+bool any_unreachable(const Snapshot &snapshot) {
+    return std::ranges::any_of(
+        snapshot.ranks, [](const auto &rank) { return rank.run_state == RunState::unreachable; });
+}
+
+struct Evidence {
+    Premises premises;
+    std::optional<std::uint64_t> settling_cpu_ns; // none: every unchanged rank is settled
+    std::optional<std::uint64_t> working_cpu_ns;  // none: look for no stall
+};
+
+class Analysis {
+public:
+    Analysis(const Snapshot &before, const Snapshot &after, const Evidence &evidence)
+        : after_(after), ranks_(after.ranks.size()),
+          builder_(after, evidence.premises, evidence.working_cpu_ns.has_value()),
+          graph_(builder_.graph()), proof_(ranks_, graph_.always()),
+          awaited_(ranks_, graph_.never()), excuse_(ranks_, graph_.always()), settled_(ranks_),
+          unexplained_(ranks_), stuck_(ranks_) {
+        for (std::size_t rank = 0; rank < ranks_; ++rank) {
+            add(rank, before.ranks[rank], after.ranks[rank], evidence);
+        }
+    }
+
+    [[nodiscard]] bool partial() const { return partial_; }
+
+    Verdict prove() {
+        if (partial_) return Verdict::none;
+        Flags can_move = graph_.solve(proof_, Graph::Rule::strict);
+        mismatches_ = find_mismatches(after_, builder_.objects(), settled_, can_move);
+        if (mismatches_.ranks.empty())
+            return mark_stuck(can_move) ? Verdict::deadlock : Verdict::none;
+
+        for (const int rank : mismatches_.ranks) {
+            const RankState &state = after_.ranks[rank];
+            if (!state.other_callers && state.waits.size() == 1) proof_[rank] = graph_.never();
+        }
+        mark_stuck(graph_.solve(proof_, Graph::Rule::strict));
+        for (const int rank : mismatches_.ranks) stuck_[rank] = 1;
+        return Verdict::mismatch;
+    }
+
+    Verdict find_stall() {
+        // Those who might be the members that do not list an object: ranks that list nothing, or
+        // that have yet to make it.
+        const bool hidden_at_work =
+            any_unwatched_ || (!partial_ && std::ranges::count(excuse_, graph_.always()) > 0);
+        if (hidden_at_work) {
+            for (const std::size_t rank : waiting_for_hidden_) excuse_[rank] = graph_.always();
+        }
+        const Flags excused = graph_.solve(excuse_, Graph::Rule::any_edge);
+        return mark_stuck(excused) ? Verdict::stall : Verdict::none;
+    }
+
+    void explain(Findings &findings) {
+        findings.culprits = findings.verdict == Verdict::mismatch
+                                ? mismatches_.culprits
+                                : find_culprits(after_, graph_, awaited_, stuck_);
+        findings.stuck = ranks_in(stuck_);
+        if (findings.verdict == Verdict::stall) {
+            std::ranges::copy_if(findings.stuck, std::back_inserter(findings.engine_suspects),
+                                 [&](int rank) { return unexplained_[rank] != 0; });
+        }
+        findings.divergence = find_divergence(builder_.objects(), false, interest(findings));
+        findings.waits = list_awaited(graph_, awaited_);
+    }
+
+private:
+    void add(std::size_t rank, const RankState &before, const RankState &after,
+             const Evidence &evidence) {
+        partial_ = partial_ || before.run_state == RunState::unreachable;
+        any_unwatched_ = any_unwatched_ || after.run_state == RunState::unwatched;
+        if (after.run_state == RunState::unreachable) {
+            partial_ = true;
+            excuse_[rank] = graph_.never();
+        }
+        // The last steps of one that has only just exited may not have arrived yet.
+        if (after.run_state == RunState::exited && before.run_state == RunState::exited) {
+            proof_[rank] = excuse_[rank] = graph_.never();
+        }
+        if (after.run_state != RunState::blocked) return;
+
+        const Standing standing = builder_.standing(static_cast<int>(rank));
+        awaited_[rank] = standing.awaited;
+        if (!is_unchanged(before, after)) return;
+        const auto &settling = evidence.settling_cpu_ns;
+        settled_[rank] = !settling || is_settled(before, after, *settling) ? 1 : 0;
+        if (settled_[rank] != 0 && !before.other_callers && !after.other_callers) {
+            proof_[rank] = standing.proof;
+        }
+        if (!evidence.working_cpu_ns) return;
+        if (!others_work(before, after, *evidence.working_cpu_ns)) excuse_[rank] = standing.excuse;
+        if (standing.hidden) waiting_for_hidden_.push_back(rank);
+        unexplained_[rank] = standing.explained ? 0 : 1;
+    }
+
+    bool mark_stuck(const Flags &free_to_go) {
+        bool any = false;
+        for (std::size_t rank = 0; rank < ranks_; ++rank) {
+            if (free_to_go[rank] != 0 || after_.ranks[rank].run_state != RunState::blocked)
+                continue;
+            stuck_[rank] = 1;
+            any = true;
+        }
+        return any;
+    }
+
+    // By object: how likely a divergence on it is to be the cause.
+    [[nodiscard]] Flags interest(const Findings &findings) const {
+        enum : std::uint8_t { waited_on = 1, mismatched };
+        const Objects &objects = builder_.objects();
+        Flags interest(objects.all().size());
+        for (const int rank : findings.stuck) {
+            for (const Wait &wait : after_.ranks[rank].waits) {
+                for (const Dependency &dependency : wait.dependencies) {
+                    const Object *object = objects.find(dependency.object, rank);
+                    if (object != nullptr) interest[object->index] = waited_on;
+                }
+            }
+        }
+        for (const Object *object : mismatches_.objects) interest[object->index] = mismatched;
+        return interest;
+    }
+
+    const Snapshot &after_;
+    std::size_t ranks_;
+    WaitForGraphBuilder builder_;
+    const Graph &graph_;
+    Edges proof_;
+    Edges awaited_;
+    Edges excuse_;
+    Flags settled_;
+    Flags unexplained_;
+    Flags stuck_;
+    std::vector<std::size_t> waiting_for_hidden_;
+    Mismatches mismatches_;
+    bool partial_ = false;
+    bool any_unwatched_ = false;
+};
+
+Evidence evidence_for(const Snapshot &snapshot, const AnalysisOptions &options) {
+    const nanoseconds apart = options.apart;
+    Evidence evidence;
+    evidence.premises.group_collectives_are_current = !options.rules_only;
+    if (!options.rules_only) {
+        evidence.premises.least_unbuffered = least_unbuffered(snapshot);
+        evidence.premises.most_unbuffered = options.apart.count() * slowest_bytes_per_ms - 1;
+        evidence.settling_cpu_ns = count(std::min(settling_cpu, apart / settling_share));
+    }
+    if (options.find_stall) {
+        evidence.working_cpu_ns = count(std::max(least_working_cpu, apart / working_share));
+    }
+    return evidence;
+}
+
+bool any_can_defer(const Snapshot &snapshot) {
+    return std::ranges::any_of(snapshot.ranks, [](const RankState &rank) {
+        return std::ranges::any_of(rank.waits, &Wait::can_defer);
+    });
+}
+
+} // namespace
+
+Findings analyse(const Snapshot &before, const Snapshot &after, const AnalysisOptions &options) {
+    Findings findings;
+    if (before.ranks.size() != after.ranks.size()) {
+        findings.partial = any_unreachable(after);
+        return findings;
+    }
+    Analysis analysis(before, after, evidence_for(after, options));
+    findings.partial = analysis.partial();
+    findings.verdict = analysis.prove();
+    if (findings.verdict == Verdict::none && options.find_stall) {
+        findings.verdict = analysis.find_stall();
+    }
+    if (findings.verdict != Verdict::none) analysis.explain(findings);
+    return findings;
+}
+
+bool looks_deadlocked(const Snapshot &snapshot) {
+    Evidence evidence; // a free that can be put off is judged by the rules alone
+    if (!any_can_defer(snapshot)) evidence.premises.least_unbuffered = least_unbuffered(snapshot);
+    return Analysis(snapshot, snapshot, evidence).prove() != Verdict::none;
+}
+
+std::optional<Divergence> first_divergence(const Snapshot &snapshot, bool at_end) {
+    return find_divergence(Objects(snapshot), at_end, {});
+}
+
+WaitsFor waits_for(const Snapshot &snapshot) {
+    WaitForGraphBuilder builder(snapshot, {}, false);
+    Edges awaited(snapshot.ranks.size(), builder.graph().never());
+    for (std::size_t rank = 0; rank < awaited.size(); ++rank) {
+        if (snapshot.ranks[rank].run_state != RunState::blocked) continue;
+        awaited[rank] = builder.standing(static_cast<int>(rank)).awaited;
+    }
+    return list_awaited(builder.graph(), awaited);
+}
+
+} // namespace exeunt::watch

@@ -1,0 +1,68 @@
+// From snapshots to findings. Pure, and linear in the size of the snapshots.
+#pragma once
+
+#include "watch/schema/snapshot.hpp"
+
+#include <chrono>
+#include <optional>
+
+namespace exeunt::watch {
+
+// Stands for a collective that a rank entered, and is too far past to remember.
+constexpr CallName forgotten_call = "a collective";
+
+// The earliest collective of one object on which its members differ.
+struct Divergence {
+    struct Side {
+        CollectiveArgs args; // no call: these ranks never entered it
+        std::vector<int> ranks;
+    };
+    ObjectId object = no_object;
+    std::uint64_t ordinal = 0;
+    bool forgotten = false; // it lies at or before `ordinal`, past what ranks remember
+    // The smallest first. If `forgotten`, the ranks of a side have one history, and its signature
+    // is the oldest that they remember.
+    std::vector<Side> sides;
+};
+
+enum class Verdict : std::uint8_t { none, stall, deadlock, mismatch };
+
+// Whom each wait of a snapshot is still waiting for. Where several ranks wait for any member of
+// one communicator, the set that they share has them in it too.
+struct WaitsFor {
+    std::vector<std::vector<int>> sets; // ascending ranks; shared, so a collective costs one
+    std::vector<std::uint32_t> set_of;  // by rank: an index into `sets`, where 0 is the empty set
+    bool abridged = false; // some sets were cut short, since in full they would be quadratic
+};
+
+// An exited rank that others wait for is among both `stuck` and `culprits`.
+struct Findings {
+    Verdict verdict = Verdict::none;
+    std::vector<int> stuck;           // ascending: every rank that the verdict holds for
+    std::vector<int> culprits;        // those at its root; the rest of `stuck` only wait for them
+    std::vector<int> engine_suspects; // in a stall, those with nothing to wait for
+    bool partial = false;             // a node gave no answer, so there is no proof
+    std::optional<Divergence> divergence;
+    std::optional<WaitsFor> waits = {}; // with a verdict: waits_for the later snapshot, ready made
+};
+
+struct AnalysisOptions {
+    std::chrono::milliseconds apart{0}; // between the end of one snapshot and the next's start
+    bool find_stall = false;            // the snapshots are EXEUNT_STALL apart
+    // Judge by the standard's rules alone, with no evidence that the engine has had its chance.
+    // That is enough to put off a free, and not to end a job.
+    bool rules_only = false;
+};
+
+Findings analyse(const Snapshot &before, const Snapshot &after, const AnalysisOptions &options);
+
+// Whether a later snapshot could prove a deadlock or mismatch if no blocked rank moves.
+bool looks_deadlocked(const Snapshot &snapshot);
+
+// Reads only RankState::objects. With `at_end`, no member will enter another collective, so
+// differing counts are a divergence too.
+std::optional<Divergence> first_divergence(const Snapshot &snapshot, bool at_end);
+
+WaitsFor waits_for(const Snapshot &snapshot);
+
+} // namespace exeunt::watch

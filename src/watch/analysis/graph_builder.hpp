@@ -1,0 +1,74 @@
+// MPI's blocking rules: from each need of one snapshot to nodes of the graph.
+#pragma once
+
+#include "watch/analysis/groups.hpp"
+#include "watch/analysis/locks.hpp"
+#include "watch/analysis/messages.hpp"
+
+#include <limits>
+
+namespace exeunt::watch::analysis {
+
+// What a need, a wait or a whole rank depends on.
+struct Standing {
+    Node proof;   // it cannot finish unless this holds; always() where that is not certain
+    Node awaited; // those who still owe it a step, or may; never() for nobody
+    Node excuse;  // those whose being busy would explain the wait; always() if it is at work itself
+    bool explained = false; // something other than the engine may be holding it up
+    bool hidden = false;    // it may be waiting for a member that does not list the object
+};
+
+// What a proof may take for granted.
+struct Premises {
+    // The sizes of standard send that surely wait for a receive, once seen incomplete.
+    std::int64_t least_unbuffered = 0;
+    std::int64_t most_unbuffered = std::numeric_limits<std::int64_t>::max();
+    // A group collective leaves no count, so one that the peer has left looks like one that it
+    // never came to, until the waiter has had its chance to leave too.
+    bool group_collectives_are_current = true;
+};
+
+class WaitForGraphBuilder {
+public:
+    WaitForGraphBuilder(const Snapshot &snapshot, Premises premises, bool with_excuses);
+
+    [[nodiscard]] const Snapshot &snapshot() const { return snapshot_; }
+    [[nodiscard]] const Objects &objects() const { return objects_; }
+    [[nodiscard]] const Graph &graph() const { return graph_; }
+
+    // Of a blocked rank.
+    Standing standing(int rank);
+
+private:
+    Standing of_dependency(int rank, const Dependency &dependency);
+    Standing of_collective(int rank, const Dependency &dependency, const Object &object);
+    Standing of_receive(int rank, const Dependency &dependency, const Object *object);
+    Standing of_send(int rank, const Dependency &dependency);
+    Standing of_group_collective(int rank, const Dependency &dependency);
+    [[nodiscard]] Standing of_peer(const Dependency &dependency) const;
+    [[nodiscard]] bool may_be_buffered(std::int64_t bytes, std::int64_t queued_bytes) const;
+    Standing of_lock(int rank, const Dependency &dependency, const Object *object);
+    Standing of_engine(const Dependency &dependency, const Object *object);
+
+    [[nodiscard]] Standing unknown() const;
+    [[nodiscard]] Standing matched(Match match, Node peer) const;
+    [[nodiscard]] bool is_rank(int peer) const;
+    Node helpers(const Object *object);
+
+    const Snapshot &snapshot_;
+    Premises premises_;
+    bool with_excuses_;
+    Objects objects_;
+    Graph graph_;
+    Groups groups_;
+    Locks locks_;
+    Inbox inbox_;
+    Receivers receivers_;
+    std::optional<std::vector<std::pair<int, ObjectId>>>
+        group_collectives_;                                            // rank and key, ascending
+    std::vector<Node> of_waits_, of_dependencies_, awaited_, excuses_; // scratch
+    std::vector<Node> last_awaited_;
+    Node last_awaited_node_;
+};
+
+} // namespace exeunt::watch::analysis

@@ -1,0 +1,165 @@
+#include "watch/capture/describe.hpp"
+
+#include "objects/leak_groups.hpp"
+#include "objects/registry.hpp"
+#include "util/job.hpp"
+#include "util/scope.hpp"
+#include "watch/capture/dependencies.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <set>
+
+namespace exeunt::watch {
+namespace {
+
+using objects::Facts;
+
+// Enough for any report that fits a screen.
+constexpr std::size_t most_objects = 32;
+constexpr std::size_t most_leak_groups = 20;
+constexpr std::size_t most_request_sites = 32;
+constexpr std::size_t most_deferrals = 16;
+
+struct Deferrals {
+    struct Entry {
+        std::string window;
+        Site freed;
+        std::uint64_t count = 0;
+    };
+    SpinLock lock;
+    std::vector<Entry> by_site;
+};
+
+CallAt located(Site site) {
+    if (site.call == nullptr) return {};
+    return {std::string(site.call->name), symbolize::locate(site.return_address)};
+}
+
+std::uintptr_t as_number(const void *address) {
+    return reinterpret_cast<std::uintptr_t>(address);
+}
+
+class Describer {
+public:
+    explicit Describer(ObjectId of_interest) : awaited_{of_interest} {
+        detail_.rank = job().rank;
+        detail_.pid = getpid();
+        for (Slot *slot : all_slots())
+            if (slot->read_sequence() % 2 == 1) blocked_.push_back(slot);
+    }
+
+    RankDetail describe() {
+        detail_.locality = symbolize::locality_of(blocked_.empty() ? job().main_thread.get()
+                                                                   : blocked_[0]->thread_id.get());
+        add_waits();
+        add_requests();
+        add_objects();
+        add_last_calls();
+        add_sites();
+        for (const objects::LeakGroup &group : objects::all_leak_groups())
+            if (detail_.live.size() < most_leak_groups)
+                detail_.live.push_back({group.kind, located(group.made), group.count});
+        add_deferrals();
+        return std::move(detail_);
+    }
+
+private:
+    void add_waits() {
+        const DependencyReader reader(modules_, blocked_);
+        for (Slot *slot : blocked_) {
+            const CallFrame frame = slot->frame;
+            for (const Dependency &dependency : reader.wait_of(*slot).dependencies)
+                awaited_.insert(dependency.object);
+            addresses_.insert(frame.return_address);
+            detail_.waits.push_back(
+                {symbolize::unwind({as_number(frame.return_address), as_number(frame.stack_pointer),
+                                    as_number(frame.frame_pointer)}),
+                 located(slot->outer_site())});
+        }
+    }
+
+    void add_requests() {
+        std::set<const void *> sites;
+        std::map<ObjectId, Site> collectives;
+        requests.visit([&](const Request &request) {
+            if (request.claimed_by == unclaimed || sites.size() == most_request_sites) return;
+            sites.insert(request.begun.return_address);
+            if (request.members > 0) collectives.emplace(request.wait.object, request.begun.get());
+        });
+        addresses_.merge(sites);
+        for (const auto &[id, made] : collectives)
+            if (detail_.objects.size() < most_objects)
+                detail_.objects.push_back({id, "a persistent collective", located(made)});
+    }
+
+    void add_objects() {
+        std::vector<std::pair<ObjectId, Facts>> awaited;
+        std::vector<std::pair<ObjectId, Facts>> others;
+        objects::registry.visit_comm_states([&](const objects::Object &object) {
+            auto &list = awaited_.contains(object.comm_state->id) ? awaited : others;
+            if (object.comm_state->foreign || list.size() == most_objects) return;
+            list.emplace_back(object.comm_state->id,
+                              objects::Registry::facts_while_visiting(object));
+            for (const auto &entry : object.comm_state->log.view().recent)
+                addresses_.insert(entry.return_address);
+        });
+        for (const auto *list : {&awaited, &others})
+            for (const auto &[id, facts] : *list)
+                detail_.objects.push_back({id, facts.label, located(facts.made)});
+    }
+
+    void add_last_calls() {
+        const std::vector<Slot *> slots = blocked_.empty() ? all_slots() : blocked_;
+        if (slots.empty()) return;
+        const std::uint64_t next = (slots[0]->read_sequence() + 1) / 2;
+        for (std::size_t age = 0; age < Slot::remembered; age++) {
+            const Site site = slots[0]->history.at((next + age) % Slot::remembered).get();
+            if (site.call != nullptr) detail_.last_calls.push_back(located(site));
+        }
+    }
+
+    void add_sites() {
+        for (const void *address : addresses_) {
+            // Only a creation pays to look past a Fortran or C++ binding for the user's frame.
+            const Module *module = modules_.holding(address);
+            if (module != nullptr && !symbolize::is_language_binding(module->name))
+                detail_.sites.push_back({modules_.key_of(address), symbolize::locate(address)});
+        }
+    }
+
+    void add_deferrals() {
+        auto &deferrals = immortal<Deferrals>();
+        std::unique_lock guard(deferrals.lock);
+        const std::vector<Deferrals::Entry> entries = deferrals.by_site;
+        guard.unlock();
+        for (const auto &[window, freed, count] : entries)
+            detail_.deferrals.push_back({window, located(freed), count});
+    }
+
+    const Modules modules_;
+    std::vector<Slot *> blocked_;
+    std::set<ObjectId> awaited_;
+    std::set<const void *> addresses_;
+    RankDetail detail_;
+};
+
+} // namespace
+
+RankDetail describe_rank(ObjectId of_interest) {
+    return Describer(of_interest).describe();
+}
+
+void note_deferral(const std::string &window, Site freed) {
+    auto &deferrals = immortal<Deferrals>();
+    const std::lock_guard guard(deferrals.lock);
+    for (Deferrals::Entry &entry : deferrals.by_site) {
+        if (entry.freed.return_address != freed.return_address) continue;
+        entry.count++;
+        return;
+    }
+    if (deferrals.by_site.size() < most_deferrals) deferrals.by_site.push_back({window, freed, 1});
+}
+
+} // namespace exeunt::watch

@@ -1,0 +1,72 @@
+#include "watch/capture/engine_threads.hpp"
+
+#include "util/scope.hpp"
+#include "util/threading.hpp"
+#include "util/worker_thread.hpp"
+#include "watch/track/slot.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <mutex>
+
+namespace exeunt::watch {
+namespace {
+
+struct EngineThreads {
+    SpinLock lock;
+    std::vector<ThreadId> threads;
+};
+
+// The engines and what they communicate through. A GPU's runtime is not among them: an engine may
+// start it, but its threads run the program's callbacks.
+constexpr std::array<std::string_view, 17> engine_libraries = {
+    "libmpi.",  "libmpich.", "libmpi_abi.", "libopen-pal", "libopen-rte", "mca_",
+    "libmca_",  "libpmi",    "libucs.",     "libucp.",     "libuct",      "libucc",
+    "libhcoll", "libfabric", "libpsm",      "libibverbs",  "librdmacm"};
+
+bool was_born_inside_init(const ThreadId &thread) {
+    auto &engine_threads = immortal<EngineThreads>();
+    const std::lock_guard guard(engine_threads.lock);
+    return std::ranges::count(engine_threads.threads, thread) > 0;
+}
+
+bool never_calls_mpi(const ThreadId &thread, const Modules &modules) {
+    const void *routine = start_routine_of(thread.tid);
+    if (routine == nullptr) return was_born_inside_init(thread);
+    const Module *module = modules.holding(routine);
+    return routine == &run_worker ||
+           (module != nullptr &&
+            std::ranges::any_of(engine_libraries, [&](std::string_view prefix) {
+                return module->name.starts_with(prefix);
+            }));
+}
+
+} // namespace
+
+std::vector<ThreadId> program_threads(const Modules &modules) {
+    std::vector<ThreadId> threads = process_threads();
+    const std::vector<Slot *> slots = all_slots();
+    std::erase_if(threads, [&](const ThreadId &thread) {
+        const bool has_called = std::ranges::count(slots, thread.tid, [](Slot *slot) {
+                                    return slot->thread_id.get();
+                                }) > 0;
+        return !has_called && never_calls_mpi(thread, modules);
+    });
+    return threads;
+}
+
+EngineThreadScope::EngineThreadScope()
+    : alone_(std::ranges::count(process_threads(), false, was_born_inside_init) == 1) {}
+
+EngineThreadScope::~EngineThreadScope() {
+    if (!alone_) return;
+    std::vector<ThreadId> others = process_threads();
+    std::erase_if(others, [](const ThreadId &thread) { return thread.tid == gettid(); });
+    auto &engine_threads = immortal<EngineThreads>();
+    const std::lock_guard guard(engine_threads.lock);
+    if (!others.empty()) engine_threads.threads.swap(others);
+}
+
+} // namespace exeunt::watch

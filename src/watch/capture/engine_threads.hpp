@@ -1,0 +1,25 @@
+// Tells the engine's threads and ours, which never call MPI, from the program's.
+#pragma once
+
+#include "util/modules.hpp"
+#include "util/threads.hpp"
+
+namespace exeunt::watch {
+
+// Around the start of the engine or the watch. It matters only for threads whose start routine is
+// not known: those born during its life are not the program's, if no other thread could make them.
+class EngineThreadScope {
+public:
+    EngineThreadScope();
+    ~EngineThreadScope();
+    EngineThreadScope(const EngineThreadScope &) = delete;
+    EngineThreadScope &operator=(const EngineThreadScope &) = delete;
+
+private:
+    bool alone_;
+};
+
+// Empty if threads cannot be listed.
+std::vector<ThreadId> program_threads(const Modules &modules);
+
+} // namespace exeunt::watch

@@ -1,0 +1,115 @@
+// The last lines of a report: what to do, and what becomes of the job.
+#include "util/exit_status.hpp"
+#include "watch/analysis/objects.hpp"
+#include "watch/explain/summary.hpp"
+
+#include <algorithm>
+
+namespace exeunt::watch::explain {
+namespace {
+
+using Lines = std::vector<std::string>;
+
+constexpr const char *window_rule =
+    "MPI_Win_free is collective: every rank must free the same windows in the same order.";
+
+constexpr const char *order_rule =
+    "All members must call the same collectives in the same order. Look for a branch on the rank.";
+
+Lines on_windows(Outcome outcome) {
+    if (outcome == Outcome::deferral_refused)
+        return {window_rule, "The free could not be put off, since a peer might still reach this "
+                             "window's memory."};
+    return {window_rule,
+            "A destructor or a garbage collector often breaks that. See EXEUNT_ON_DEADLOCK=defer."};
+}
+
+Lines on_causes(const ReportInput &input) {
+    if (missed_leavers(input.job) != nullptr)
+        return {"Every rank must call MPI_Finalize. On an error path, call MPI_Abort, not exit."};
+    const std::vector<Doing> doings = doings_of(input, report::Role::cause);
+    if (doings.empty()) return {};
+    const bool uniform = doings.size() == 1;
+    switch (std::ranges::min(doings, {}, &Doing::activity).activity) {
+    case Activity::freeing_window:
+        return on_windows(input.outcome);
+    case Activity::closing_file:
+        return {"MPI_File_close is collective: every rank must close the same files in the same "
+                "order."};
+    case Activity::finalizing:
+        return {"A rank in MPI_Finalize takes no further part in the calls that others wait in.",
+                "Look for an early return or an exception there. To give up alone, call "
+                "MPI_Abort."};
+    case Activity::locking:
+        return {"Unlock a window before waiting for a rank that needs the lock, and take locks in "
+                "one order."};
+    case Activity::synchronizing:
+        return {"Each MPI_Win_start needs its targets' MPI_Win_post, and each MPI_Win_wait its "
+                "origins' MPI_Win_complete."};
+    case Activity::sending:
+        return {"A send may block until its receive is posted, even if smaller messages did not.",
+                uniform ? "Post the receives first with MPI_Irecv, or use MPI_Sendrecv."
+                        : "Check that each send has a receive with its source, tag and "
+                          "communicator."};
+    case Activity::receiving:
+        return {"Check that each receive has a send with its destination, tag and communicator.",
+                uniform ? "If every rank receives before it sends, use MPI_Sendrecv, or MPI_Isend "
+                          "first."
+                        : "A rank that waits in a collective sends nothing until that returns."};
+    case Activity::collective:
+        return {"Ranks that share communicators, windows or files must call their collectives in "
+                "one order."};
+    case Activity::other:
+        break;
+    }
+    return {};
+}
+
+Lines on_finding(const ReportInput &input) {
+    const Findings &findings = input.findings;
+    if (!findings.engine_suspects.empty())
+        return {"No rank holds that call up. Unless it has that much work to do, try another "
+                "engine or transport, and send this report to the engine's maintainers."};
+    if (findings.verdict != Verdict::mismatch || !findings.divergence) return on_causes(input);
+    const auto frees = [](const Divergence::Side &side) {
+        return side.args.call == "MPI_Win_free";
+    };
+    if (std::ranges::any_of(findings.divergence->sides, frees)) return {window_rule};
+    if (can_hang(*findings.divergence)) return {divergence_advice(*findings.divergence)};
+    return {order_rule, divergence_advice(*findings.divergence)};
+}
+
+std::string on_fate(const ReportInput &input) {
+    const std::string ends = "The job ends with status " + std::to_string(exit_status::hang);
+    if (input.job.partial) return "There is no proof while a node is silent, so the job goes on.";
+    if (input.findings.verdict == Verdict::stall)
+        return input.job.fate == report::Fate::ends
+                   ? "There is no proof. " + ends + " because EXEUNT_ON_STALL=abort."
+                   : "There is no proof, so the job goes on. EXEUNT_ON_STALL=abort would end it.";
+    return input.job.fate == report::Fate::ends
+               ? ends + ". EXEUNT_ON_DEADLOCK=report would keep it for a debugger."
+               : "The job cannot finish. It is left running, so that you can attach a debugger.";
+}
+
+} // namespace
+
+std::vector<std::string> advice(const ReportInput &input) {
+    if (input.outcome == Outcome::deferred)
+        return {"The job goes on. The window is freed once every rank has asked, or in "
+                "MPI_Finalize.",
+                "Until then, access to a rank that has freed it is an error.", window_rule};
+    if (input.findings.verdict == Verdict::none) return {};
+    Lines lines = on_finding(input);
+    lines.push_back(on_fate(input));
+    return lines;
+}
+
+std::string divergence_advice(const Divergence &divergence) {
+    const auto differs = [&](const Divergence::Side &side) {
+        return !analysis::same_call(side.args.call, divergence.sides.front().args.call);
+    };
+    if (divergence.forgotten || std::ranges::any_of(divergence.sides, differs)) return order_rule;
+    return "All members must pass the same root, operator and amount of data to a collective.";
+}
+
+} // namespace exeunt::watch::explain

@@ -1,0 +1,149 @@
+#include "watch/explain/grouping.hpp"
+
+#include "util/hash.hpp"
+
+#include <algorithm>
+#include <array>
+#include <span>
+#include <tuple>
+#include <unordered_map>
+#include <utility>
+
+namespace exeunt::watch::explain {
+namespace {
+
+using report::Role;
+using report::Standing;
+
+// Ranks in one call are told apart only while that takes few lines. A ring stays one group.
+constexpr std::size_t most_variants = 3;
+
+// One key for each level of Alike.
+using Keys = std::array<std::uint64_t, 4>;
+
+Standing standing_of(RunState status) {
+    constexpr std::array standings = {Standing::running, Standing::blocked, Standing::exited,
+                                      Standing::unwatched, Standing::unreachable};
+    return standings.at(static_cast<std::size_t>(status));
+}
+
+std::vector<Role> roles_of(const Snapshot &snapshot, const Findings &findings) {
+    std::vector<Role> roles(snapshot.ranks.size(), Role::bystander);
+    for (const int rank : findings.stuck)
+        roles.at(rank) = findings.culprits.empty() ? Role::cause : Role::held_up;
+    for (const int rank : findings.culprits) roles.at(rank) = Role::cause;
+    for (const int rank : findings.engine_suspects) roles.at(rank) = Role::suspect;
+    return roles;
+}
+
+Keys keys_of(const RankState &state, Role role) {
+    constexpr std::hash<std::string_view> hash;
+    std::uint64_t call = mix(static_cast<int>(state.run_state), static_cast<int>(role));
+    std::uint64_t objects = 0;
+    std::uint64_t tags = 0;
+    std::uint64_t peers = 0;
+    for (const Wait &wait : state.waits) {
+        call = mix(mix(call, wait.site), hash(wait.call));
+        if (!wait.inside.empty()) call = mix(call, hash(wait.inside));
+        // Repeats do not count: a rank on the edge of a grid is like those with more neighbours.
+        ObjectId last_object = no_object;
+        std::uint64_t last_tag = 0;
+        for (const Dependency &dependency : wait.dependencies) {
+            const std::uint64_t tag =
+                mix(dependency.begun_at + static_cast<int>(dependency.kind), dependency.tag);
+            if (std::exchange(last_object, dependency.object) != dependency.object)
+                objects = mix(objects, dependency.object);
+            if (std::exchange(last_tag, tag) != tag) tags = mix(tags, tag);
+            peers = mix(peers + tag, dependency.peer);
+            if (dependency.kind == DependencyKind::collective)
+                peers = mix(peers, dependency.ordinal);
+        }
+    }
+    for (const HeldLock &lock : state.locks) {
+        tags = mix(mix(tags, lock.window), lock.exclusive ? 1 : 0);
+        peers = mix(peers, lock.target);
+    }
+    tags = mix(objects, tags);
+    return {call, objects, tags, mix(tags, peers)};
+}
+
+// Empty if there would be too many.
+std::vector<Cluster> split(const Cluster &family, const std::vector<Keys> &keys, Alike alike) {
+    std::vector<std::uint64_t> seen;
+    std::vector<Cluster> parts;
+    for (const int rank : family.ranks) {
+        const std::uint64_t key = keys[rank].at(static_cast<std::size_t>(alike));
+        const auto index = static_cast<std::size_t>(std::ranges::find(seen, key) - seen.begin());
+        if (index == most_variants) return {};
+        if (index == seen.size()) {
+            seen.push_back(key);
+            parts.push_back({{}, family.standing, family.role, alike});
+        }
+        parts[index].ranks.push_back(rank);
+    }
+    return parts;
+}
+
+std::vector<Cluster> refine(const Cluster &family, const std::vector<Keys> &keys) {
+    for (const Alike alike : {Alike::peers, Alike::tags, Alike::objects})
+        if (auto parts = split(family, keys, alike); !parts.empty()) return parts;
+    return {family};
+}
+
+// The odd ones out lead, since they are the likeliest to be at fault.
+void sort_by_interest(std::vector<Cluster> &clusters) {
+    std::ranges::sort(clusters, {}, [](const Cluster &cluster) {
+        return std::tuple(cluster.standing != Standing::exited, cluster.role,
+                          cluster.standing != Standing::unreachable,
+                          cluster.role == Role::cause ? cluster.ranks.size() : 0,
+                          cluster.ranks.front());
+    });
+    // However many of them there are, the bulk of the ranks must stay in view.
+    constexpr std::ptrdiff_t always_shown = 3;
+    if (clusters.empty()) return;
+    const auto bulk = std::ranges::max_element(clusters, {}, [](const Cluster &cluster) {
+        return std::pair(cluster.role != Role::bystander, cluster.ranks.size());
+    });
+    if (bulk - clusters.begin() >= always_shown)
+        std::rotate(clusters.begin() + always_shown - 1, bulk, bulk + 1);
+}
+
+void fold_the_rest(std::vector<Cluster> &clusters) {
+    if (clusters.size() <= most_clusters) return;
+    Cluster rest = {{}, Standing::various, Role::bystander, Alike::call};
+    for (const Cluster &cluster : std::span(clusters).subspan(most_clusters - 1)) {
+        rest.ranks.insert(rest.ranks.end(), cluster.ranks.begin(), cluster.ranks.end());
+        rest.role = std::min(rest.role, cluster.role);
+    }
+    std::ranges::stable_sort(rest.ranks);
+    clusters.resize(most_clusters - 1);
+    clusters.push_back(std::move(rest));
+}
+
+} // namespace
+
+std::vector<Cluster> cluster_ranks(const Snapshot &snapshot, const Findings &findings) {
+    const std::vector<Role> roles = roles_of(snapshot, findings);
+    std::vector<Keys> keys;
+    keys.reserve(roles.size());
+    std::unordered_map<std::uint64_t, Cluster> families;
+    Cluster *family = nullptr;
+    for (std::size_t rank = 0; rank < roles.size(); rank++) {
+        const RankState &state = snapshot.ranks[rank];
+        keys.push_back(keys_of(state, roles[rank]));
+        if (rank == 0 || keys[rank].front() != keys[rank - 1].front()) {
+            family = &families[keys[rank].front()];
+            family->standing = standing_of(state.run_state);
+            family->role = roles[rank];
+        }
+        family->ranks.push_back(static_cast<int>(rank));
+    }
+    std::vector<Cluster> clusters;
+    for (const auto &[key, members] : families)
+        for (Cluster &part : refine(members, keys)) clusters.push_back(std::move(part));
+    sort_by_interest(clusters);
+    fold_the_rest(clusters);
+    return clusters;
+}
+
+} // namespace exeunt::watch::explain

@@ -1,0 +1,51 @@
+#include "watch/track/collective_log.hpp"
+
+#include <algorithm>
+
+namespace exeunt::watch {
+
+CollectiveLog::Ring *CollectiveLog::make_ring() {
+    auto made = std::make_unique<Ring>();
+    Ring *known = nullptr;
+    return ring_.compare_exchange_strong(known, made.get()) ? made.release() : known;
+}
+
+std::uint64_t CollectiveLog::shortened(std::uint64_t digest, std::uint64_t weight) {
+    constexpr std::uint64_t inverse = 0xf1de83e19937733d;
+    static_assert(golden_ratio * inverse == 1);
+    return std::rotr(digest * inverse - weight, digest_rotation);
+}
+
+CollectiveLog::View CollectiveLog::view() const {
+    View view;
+    view.recent.reserve(remembered);
+    // The reader holds the registry's lock, so it must not wait long for a writer.
+    constexpr int most_tries = 1000;
+    for (int tries = 0; tries < most_tries; tries++, sched_yield()) {
+        const std::uint64_t version = version_.load(std::memory_order_acquire);
+        const Ring *ring = ring_.load(std::memory_order_acquire);
+        view.entered = version / 2;
+        view.digest = digest_;
+        view.recent.clear();
+        const std::uint64_t kept = std::min<std::uint64_t>(view.entered, remembered);
+        for (std::uint64_t number = view.entered - kept; number < view.entered; number++) {
+            const Cell &cell = (*ring)[number % remembered];
+            view.recent.push_back(
+                {{cell.call, cell.root, cell.op, cell.bytes}, cell.return_address});
+        }
+        fence(std::memory_order_acquire);
+        const auto is_unwritten = [](const Entry &entry) { return entry.args.call == nullptr; };
+        if (version_.load(std::memory_order_relaxed) != view.entered * 2 ||
+            std::ranges::any_of(view.recent, is_unwritten))
+            continue;
+        view.prior_digest = view.digest;
+        if (kept > 0 && view.recent.back().args.root != left_out)
+            view.prior_digest = shortened(view.digest, view.recent.back().args.weight());
+        for (Entry &entry : view.recent)
+            if (entry.args.root == left_out) entry.args.root = LoggedArgs().root;
+        return view;
+    }
+    return {.recent = {}, .torn = true};
+}
+
+} // namespace exeunt::watch

@@ -1,0 +1,118 @@
+// The collectives that this rank has entered on one communicator, window or file.
+#pragma once
+
+#include "util/site.hpp"
+#include "util/threading.hpp"
+
+#include <array>
+#include <bit>
+#include <vector>
+
+namespace exeunt::watch {
+
+// What every member must pass alike to one collective.
+struct LoggedArgs {
+    const CallInfo *call = nullptr;
+    int root = -1;
+    std::uint8_t op = 0; // Object::op_code
+    std::int64_t bytes = 0;
+
+    // What it adds to a digest.
+    [[nodiscard]] std::uint64_t weight() const {
+        return call->hash + (std::uint64_t{op} << 32) + static_cast<std::uint32_t>(root) +
+               static_cast<std::uint64_t>(bytes) * golden_ratio;
+    }
+};
+
+class CollectiveLog {
+public:
+    static constexpr std::size_t remembered = 8;
+
+    struct Entry {
+        LoggedArgs args;
+        const void *return_address = nullptr;
+    };
+    struct View {
+        std::uint64_t entered = 0;
+        std::uint64_t digest = 0;
+        std::vector<Entry> recent;      // oldest first
+        std::uint64_t prior_digest = 0; // of all but the last
+        bool torn = false; // it was being written all the time, so none of the above holds
+    };
+
+    struct Cell {
+        Relaxed<const CallInfo *> call;
+        Relaxed<const void *> return_address;
+        Relaxed<std::int64_t> bytes;
+        Relaxed<int> root;
+        Relaxed<std::uint8_t> op;
+    };
+    using Ring = std::array<Cell, remembered>;
+
+    CollectiveLog() = default;
+    ~CollectiveLog() { delete ring_.load(); }
+    CollectiveLog(const CollectiveLog &) = delete;
+    CollectiveLog &operator=(const CollectiveLog &) = delete;
+
+    // Made on first use.
+    Ring &ring() {
+        Ring *known = ring_.load(std::memory_order_acquire);
+        return *(known != nullptr ? known : make_ring());
+    }
+
+    // These return the collective's number, from 1. The standard lets only one thread at a time
+    // begin a collective on an object (MPI-4.1, 11.6.2), but engines let more, on MPI_COMM_SELF
+    // above all.
+    std::uint64_t enter(const LoggedArgs &args, const void *return_address) {
+        return enter(ring(), args, args.weight(), return_address);
+    }
+    std::uint64_t enter(Ring &ring, const LoggedArgs &args, const std::uint64_t &weight,
+                        const void *return_address) {
+        return record(ring, args, return_address, [&] { digest_ = extended(digest_, weight); });
+    }
+    // A free is left out of the digest: a member may leave it to finalize.
+    std::uint64_t enter_free(const CallInfo &call, const void *return_address) {
+        return record(ring(), {&call, left_out}, return_address, [] {});
+    }
+
+    [[nodiscard]] std::uint64_t digest() const { return digest_; }
+
+    // From any thread.
+    [[nodiscard]] View view() const;
+
+private:
+    static constexpr int left_out = INT32_MIN; // as a cell's root: it is not in the digest
+    static constexpr int digest_rotation = 29;
+
+    static std::uint64_t extended(std::uint64_t digest, std::uint64_t weight) {
+        return (std::rotl(digest, digest_rotation) + weight) * golden_ratio;
+    }
+    static std::uint64_t shortened(std::uint64_t digest, std::uint64_t weight);
+
+    template <class Digest>
+    std::uint64_t record(Ring &ring, const LoggedArgs &args, const void *return_address,
+                         const Digest &update_digest) {
+        const LockIfConcurrent guard(writing_);
+        // Even if threads race below MPI_THREAD_MULTIPLE, the last of them leaves it even.
+        const std::uint64_t version = version_.load(std::memory_order_relaxed) & ~std::uint64_t{1};
+        version_.store(version + 1, std::memory_order_relaxed);
+        fence(std::memory_order_release);
+        Cell &cell = ring[version / 2 % remembered];
+        cell.call = args.call;
+        cell.return_address = return_address;
+        cell.bytes = args.bytes;
+        cell.root = args.root;
+        cell.op = args.op;
+        update_digest();
+        version_.store(version + 2, std::memory_order_release);
+        return version / 2 + 1;
+    }
+    Ring *make_ring();
+
+    std::atomic<std::uint64_t> version_{0}; // twice the count, and odd during a write
+    Relaxed<std::uint64_t> digest_;
+    std::atomic<Ring *> ring_{nullptr};
+    SpinLock writing_;
+};
+
+} // namespace exeunt::watch

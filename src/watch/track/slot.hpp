@@ -1,0 +1,169 @@
+// One thread's place in the watch: the call that it is in, and what that call waits for.
+// The thread writes while its call sequence is even, and makes the call sequence odd before it
+// blocks. A reader trusts what it read between two equal odd call sequences.
+#pragma once
+
+#include "util/signal_handlers.hpp"
+#include "util/site.hpp"
+#include "util/threading.hpp"
+#include "watch/schema/call_sequence.hpp"
+#include "watch/track/wait_record.hpp"
+
+#include <array>
+
+namespace exeunt::watch {
+
+struct Request;
+
+// Which of a slot's fields say what it waits for.
+enum class Waiting : std::uint8_t {
+    single,
+    probe,            // `wait`, which will not take the message
+    exchange,         // `wait`, and a send to `partner`
+    each_peer,        // `wait`, with each of `peers`
+    with_leader,      // `wait`, and `partner` must get on
+    as_leader,        // `wait`, and `partner` must come to `group_collective`
+    win_free_barrier, // `wait`, in a gate that it can leave
+    all_requests,
+    any_request,
+};
+
+// Names whoever claims a request: one thread, in its own code or in one run of a callback.
+using Claimant = std::uint64_t;
+constexpr Claimant unclaimed = 0;
+
+struct CallFrame {
+    Relaxed<const CallInfo *> call; // null while the user's own code runs
+    Relaxed<const void *> return_address;
+    Relaxed<const void *> stack_pointer;
+    Relaxed<const void *> frame_pointer;
+};
+
+struct alignas(64) Slot {
+    static constexpr std::size_t remembered = 8;
+
+    CallFrame frame;
+    std::atomic<std::atomic<std::uint64_t> *> sequence{&private_sequence};
+    Relaxed<Waiting> waiting;
+    Relaxed<int> partner;
+    WaitRecord wait;
+    Relaxed<Claimant> claimant{1};
+    Relaxed<const Request *> focus; // of all_requests: one that is known to be incomplete
+
+    std::array<SharedSite, remembered> history{};
+    SharedSite callback_of;              // the call that is running a callback
+    Relaxed<const void *> handler_stack; // where on the stack that began, if it is an error handler
+
+    std::atomic<std::uint64_t> private_sequence{0};
+    Relaxed<std::uint64_t> group_collective;
+    Relaxed<int> thread_id;             // 0 once the thread has ended
+    Relaxed<SignalSet> usually_blocked; // as at the thread's first call
+    // Only for the capture.
+    Relaxed<std::uint64_t> interruptions;
+    Relaxed<bool> was_in_handler;
+    SpinLock peers_lock;
+    std::vector<int> peers;
+
+    // Only for the thread itself.
+    struct Suspended {
+        CallFrame frame;
+        SharedSite callback_of;
+        Relaxed<const void *> handler_stack;
+        Claimant claimant;
+    };
+    Claimant last_claimant = 1;
+    std::vector<Suspended> inside_engine; // calls in which the engine called the user back
+
+    [[nodiscard]] Site site() const { return {frame.call, frame.return_address}; }
+
+    // An error handler may leave by longjmp. That shows only when a call is made above its frame.
+    [[nodiscard]] bool has_left_handler() const {
+        return handler_stack != nullptr && frame.stack_pointer.get() > handler_stack.get();
+    }
+    [[nodiscard]] Site outer_site() const {
+        return has_left_handler() ? Site{} : callback_of.get();
+    }
+    [[nodiscard]] bool in_engines_callback() const {
+        return !inside_engine.empty() || (handler_stack != nullptr && !has_left_handler());
+    }
+
+    void block(Waiting how) {
+        std::atomic<std::uint64_t> &counter = *sequence.load(std::memory_order_relaxed);
+        const std::uint64_t count = counter.load(std::memory_order_relaxed);
+        history[count / 2 % remembered].set(site());
+        waiting = how;
+        counter.store(count + 1, std::memory_order_release);
+    }
+
+    // Does nothing if it is not blocked.
+    void unblock() {
+        std::atomic<std::uint64_t> &counter = *sequence.load(std::memory_order_relaxed);
+        const std::uint64_t count = counter.load(std::memory_order_relaxed);
+        counter.store((count + 1) & ~std::uint64_t{1}, std::memory_order_relaxed);
+        fence(std::memory_order_release);
+    }
+
+    [[nodiscard]] std::uint64_t read_sequence() const {
+        return sequence.load(std::memory_order_acquire)->load(std::memory_order_acquire);
+    }
+
+    void set_peers(std::vector<int> world_ranks);
+
+    // Around the user's code: calls that it makes are its own, made "inside" this one.
+    Suspended suspend() {
+        Suspended outer{frame, callback_of, handler_stack, claimant};
+        claimant = ++last_claimant;
+        callback_of = {frame.call, frame.return_address};
+        handler_stack = nullptr;
+        frame.call = nullptr;
+        frame.stack_pointer = nullptr;
+        return outer;
+    }
+    void resume(const Suspended &outer) {
+        frame = outer.frame;
+        callback_of = outer.callback_of;
+        handler_stack = outer.handler_stack;
+        claimant = outer.claimant;
+    }
+};
+
+class Blocked {
+public:
+    explicit Blocked(Slot &slot, Waiting how = Waiting::single) : slot_(slot) { slot.block(how); }
+    ~Blocked() { slot_.unblock(); }
+    Blocked(const Blocked &) = delete;
+    Blocked &operator=(const Blocked &) = delete;
+
+private:
+    Slot &slot_;
+};
+
+class InUserCode {
+public:
+    explicit InUserCode(Slot &slot) : slot_(slot), outer_(slot.suspend()) {}
+    ~InUserCode() { slot_.resume(outer_); }
+    InUserCode(const InUserCode &) = delete;
+    InUserCode &operator=(const InUserCode &) = delete;
+
+private:
+    Slot &slot_;
+    Slot::Suspended outer_;
+};
+
+// Null until the thread's first call. Initial-exec saves a function call on every access.
+[[gnu::tls_model("initial-exec")]] inline constinit thread_local Slot *this_slot = nullptr;
+
+// Slots are never freed. That of a thread which has ended goes to the next new thread.
+Slot &own_slot();
+std::vector<Slot *> all_slots();
+
+// The most threads that have had slots at one time.
+inline constinit Relaxed<int> slot_count{0};
+
+// Moves all call sequences, as far as they fit, to shared memory, where the agent polls them.
+void share_sequences(std::span<CallSequence> sequences);
+
+// In the child of a fork, which must not touch its parent's call sequences.
+void unshare_sequences_after_fork();
+
+} // namespace exeunt::watch

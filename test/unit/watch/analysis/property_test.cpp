@@ -1,0 +1,169 @@
+// The analysis against a simulator. A failure names its seed.
+#include "simulator/machine.hpp"
+#include "unit.hpp"
+#include "watch/analysis/analysis.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+using namespace exeunt::simulator;
+using namespace std::chrono_literals;
+
+namespace {
+
+constexpr int looks_per_run = 12;
+constexpr int futures_tried = 3;
+
+// Check's own assertions write to a file even when they pass.
+#define EXPECT_PROPERTY(condition)                                                                 \
+    if (!(condition)) ck_abort_msg("seed %d: %s", seed, #condition)
+
+int program_count() {
+    const char *wanted = std::getenv("PROPERTY_PROGRAMS");
+    return wanted != nullptr ? std::max(std::atoi(wanted), 4000) : 4000;
+}
+
+struct Run {
+    explicit Run(int number) : seed(number), dice(number), program(random_program(dice)) {}
+
+    void advance(int most_steps) {
+        for (int steps = dice.below(most_steps + 1); steps > 0; --steps) machine.step(dice);
+    }
+
+    // Rank by rank in any order, while the job takes up to so many steps between any two.
+    Snapshot sweep(int most_steps) {
+        Snapshot snapshot = {1, std::vector<RankState>(program.ranks)};
+        std::vector<int> left;
+        for (int rank = 0; rank < program.ranks; ++rank) left.push_back(rank);
+        while (!left.empty()) {
+            const int rank = dice.pick(left);
+            std::erase(left, rank);
+            snapshot.ranks[rank] = machine.capture(rank);
+            advance(most_steps);
+        }
+        return snapshot;
+    }
+
+    // With every thread polling in between, and nothing else left to happen.
+    Findings look_at_standstill(bool computing, bool find_stall) {
+        machine.run_dry(dice, computing);
+        const Snapshot before = sweep(0);
+        machine.set_clock(true);
+        machine.run_dry(dice, computing);
+        machine.set_clock(false);
+        last = sweep(0);
+        return analyse(before, last, {.apart = 1s, .find_stall = find_stall});
+    }
+
+    void expect_never_to_return(const std::vector<int> &ranks) {
+        for (int future = 0; future < futures_tried; ++future) {
+            Machine copy = machine;
+            for (int steps = dice.below(100); steps > 0; --steps) copy.step(dice);
+            copy.run_dry(dice);
+            for (const int rank : ranks) {
+                EXPECT_PROPERTY(copy.returns(rank) == machine.returns(rank));
+                EXPECT_PROPERTY(copy.capture(rank).activity == last.ranks[rank].activity);
+            }
+        }
+    }
+
+    void expect_true(const Findings &findings) {
+        EXPECT_PROPERTY(!findings.culprits.empty());
+        EXPECT_PROPERTY(std::ranges::includes(findings.stuck, findings.culprits));
+        EXPECT_PROPERTY(!findings.divergence || machine.calls_differ());
+        if (findings.verdict == Verdict::mismatch) {
+            EXPECT_PROPERTY(findings.divergence && findings.divergence->sides.size() > 1);
+        } else {
+            expect_never_to_return(findings.stuck);
+        }
+    }
+
+    int seed;
+    Dice dice;
+    Program program;
+    Machine machine{program};
+    Snapshot last;
+};
+
+std::vector<int> blocked_among(const Snapshot &snapshot, std::vector<int> ranks) {
+    std::erase_if(ranks,
+                  [&](int rank) { return snapshot.ranks[rank].run_state != RunState::blocked; });
+    return ranks;
+}
+
+long count_with(const Snapshot &snapshot, RunState status) {
+    return std::ranges::count(snapshot.ranks, status, &RankState::run_state);
+}
+
+} // namespace
+
+UNIT_TEST(analysis_property, every_proof_from_a_moving_job_is_true) {
+    int proofs = 0;
+    int while_others_run = 0;
+    for (int seed = 0; seed < program_count(); ++seed) {
+        Run run(seed);
+        for (int look = 0; look < looks_per_run; ++look) {
+            const int pace = run.dice.below(3) * 4;
+            const Snapshot before = run.sweep(pace);
+            run.machine.set_clock(true);
+            run.advance(run.dice.one_in(2) ? 4 : 30);
+            run.machine.set_clock(false);
+            run.last = run.sweep(pace);
+            if (run.dice.one_in(8)) run.last.ranks[run.dice.below(run.program.ranks)] = {};
+
+            const bool rules_only = run.program.strict_engine && run.dice.one_in(2);
+            const Findings findings =
+                analyse(before, run.last, {.apart = 1s, .rules_only = rules_only});
+            if (findings.verdict == Verdict::none) continue;
+            EXPECT_PROPERTY(looks_deadlocked(run.last));
+            run.expect_true(findings);
+            ++proofs;
+            while_others_run += count_with(run.last, RunState::running) > 0 ? 1 : 0;
+            break;
+        }
+    }
+    ck_assert_int_gt(proofs, program_count() / 5);
+    ck_assert_int_gt(while_others_run, program_count() / 50);
+}
+
+UNIT_TEST(analysis_property, every_hang_is_reported_and_proved_if_the_counts_are_exact) {
+    int covered = 0;
+    int finished = 0;
+    for (int seed = 0; seed < program_count(); ++seed) {
+        Run run(seed);
+        run.advance(100);
+        const Findings findings = run.look_at_standstill(false, true);
+        const long blocked = count_with(run.last, RunState::blocked);
+        if (blocked == 0) {
+            EXPECT_PROPERTY(findings.verdict == Verdict::none);
+            ++finished;
+            continue;
+        }
+        if (count_with(run.last, RunState::unwatched) > 0) continue; // a thread outlived finalize
+        EXPECT_PROPERTY(findings.verdict != Verdict::none);
+        run.expect_true(findings);
+        if (!run.machine.counts_are_exact() || run.machine.calls_differ()) continue;
+        EXPECT_PROPERTY(findings.verdict == Verdict::deadlock);
+        EXPECT_PROPERTY(std::ssize(blocked_among(run.last, findings.stuck)) == blocked);
+        ++covered;
+    }
+    ck_assert_int_gt(covered, program_count() / 10);
+    ck_assert_int_gt(finished, program_count() / 4);
+}
+
+UNIT_TEST(analysis_property, waiting_for_a_rank_that_computes_is_no_stall) {
+    int silent_waits = 0;
+    for (int seed = 0; seed < program_count(); ++seed) {
+        Run run(seed);
+        for (int look = 0; look < looks_per_run / 2; ++look) {
+            run.advance(40);
+            const Findings findings = run.look_at_standstill(true, true);
+            if (findings.verdict != Verdict::none) {
+                run.expect_true(findings);
+                break;
+            }
+            silent_waits += count_with(run.last, RunState::blocked) > 0 ? 1 : 0;
+        }
+    }
+    ck_assert_int_gt(silent_waits, program_count());
+}
