@@ -18,7 +18,15 @@ core_sources += \
 	src/util/settings.hpp \
 	src/util/site.hpp \
 	src/util/threading.hpp \
-	src/deferred_free/vote.hpp \
+	src/deferred_free/deferred_free.cpp \
+	src/deferred_free/deferred_free.hpp \
+	src/deferred_free/participant.cpp \
+	src/deferred_free/participant.hpp \
+	src/deferred_free/protocol.cpp \
+	src/deferred_free/protocol.hpp \
+	src/deferred_free/window.cpp \
+	src/deferred_free/window.hpp \
+	src/watch/agent/resolver.hpp \
 	src/util/worker_thread.cpp \
 	src/util/worker_thread.hpp \
 	src/watch/capture/capture.cpp \

@@ -3,9 +3,26 @@
 #include <algorithm>
 #include <set>
 
-namespace exeunt::watch::agent {
+namespace exeunt::deferred_free {
 
 namespace {
+
+using namespace watch;
+using namespace watch::agent;
+
+struct Plan {
+    DeferredFree subject;
+    int members = 0;
+    std::vector<std::pair<int, std::size_t>> waits = {}; // a rank, and which of its waits
+};
+
+// With no `ranks`, it asks all.
+std::vector<Answer> ask(Job &job, const Proposal &proposal, std::vector<int> ranks = {}) {
+    return job.ask({.topic = Topic::resolve,
+                    .patience_ms = patience::step_ms,
+                    .ranks = std::move(ranks),
+                    .payload = to_bytes(proposal)});
+}
 
 const RankState &state_of(const Snapshot &snapshot, int rank) {
     return snapshot.ranks.at(static_cast<std::size_t>(rank));
@@ -33,9 +50,7 @@ std::vector<int> awaited_by_culprits(const Snapshot &snapshot, const Findings &f
     return {ranks.begin(), ranks.end()};
 }
 
-} // namespace
-
-std::vector<Deferrer::Plan> Deferrer::plan(const Snapshot &snapshot, std::span<const int> ranks) {
+std::vector<Plan> plan(const Snapshot &snapshot, std::span<const int> ranks) {
     std::map<ObjectId, Plan> by_window;
     for (const int rank : ranks) {
         const RankState &state = state_of(snapshot, rank);
@@ -44,8 +59,8 @@ std::vector<Deferrer::Plan> Deferrer::plan(const Snapshot &snapshot, std::span<c
             if (!wait.can_defer || wait.dependencies.empty()) continue;
             const ObjectId window = wait.dependencies[0].object;
             Plan &plan = by_window[window];
-            plan.deferred_free.window = window;
-            plan.deferred_free.ranks.push_back(rank);
+            plan.subject.window = window;
+            plan.subject.ranks.push_back(rank);
             plan.members = size_of(state, window);
             plan.waits.emplace_back(rank, index);
         }
@@ -56,52 +71,21 @@ std::vector<Deferrer::Plan> Deferrer::plan(const Snapshot &snapshot, std::span<c
     return plans;
 }
 
-Relief Deferrer::relieve(const Snapshot &snapshot, const Findings &findings, Time waited) {
-    Relief relief = Relief::no_free;
-    std::vector<DeferredFree> agreed;
-    const std::size_t known_sites = warned_.size();
-    // A free that only waits behind the deadlock completes by itself once the culprits have moved.
-    std::vector<Plan> plans = plan(snapshot, findings.culprits);
-    if (plans.empty()) plans = plan(snapshot, awaited_by_culprits(snapshot, findings));
-    for (const Plan &one : plans) {
-        const Relief outcome = agree(one, snapshot, place_of(one, snapshot));
-        relief = std::max(relief, outcome);
-        if (outcome != Relief::deferred) continue;
-        agreed.push_back(one.deferred_free);
-        for (const auto &wait : one.waits)
-            if (std::ranges::count(warned_, site_of(snapshot, wait)) == 0)
-                warned_.push_back(site_of(snapshot, wait));
-    }
-    // Before anyone leaves, while the stacks are still those of the deadlock.
-    if (warned_.size() > known_sites)
-        job_.publish(compose(
-            snapshot, findings, describe(job_, ranks_to_describe(snapshot, findings)),
-            Outcome::deferred, std::chrono::duration_cast<std::chrono::milliseconds>(waited)));
-    for (const DeferredFree &deferred_free : agreed)
-        job_.ask({.topic = Topic::leave,
-                  .patience_ms = patience::step_ms,
-                  .ranks = deferred_free.ranks,
-                  .deferred_free = deferred_free});
-    return relief;
-}
-
-std::string Deferrer::place_of(const Plan &plan, const Snapshot &snapshot) {
+std::string place_of(Job &job, const Plan &plan, const Snapshot &snapshot,
+                     std::map<SiteKey, std::string> &places) {
     const SiteKey site = site_of(snapshot, plan.waits.front());
-    if (const auto known = places_.find(site); known != places_.end()) return known->second;
-    for (const RankDetail &detail : describe(job_, {plan.waits.front().first}))
+    if (const auto known = places.find(site); known != places.end()) return known->second;
+    for (const RankDetail &detail : describe(job, {plan.waits.front().first}))
         for (const SiteDetail &described : detail.sites)
-            if (described.key == site) return places_[site] = symbolize::place(described.at);
+            if (described.key == site) return places[site] = symbolize::place(described.at);
     return "an unknown place";
 }
 
-Relief Deferrer::agree(const Plan &plan, const Snapshot &snapshot, const std::string &freed) {
-    Question question{.topic = Topic::prepare,
-                      .patience_ms = patience::step_ms,
-                      .deferred_free = plan.deferred_free};
+Relief agree(Job &job, const Plan &plan, const Snapshot &snapshot, const std::string &freed) {
     std::vector<int> voters;
     std::map<Vote, int> votes;
-    for (const Answer &answer : job_.ask(question)) {
-        const Vote vote = decode<Vote>(answer.bytes).value_or(Vote::stranger);
+    for (const Answer &answer : ask(job, {Phase::prepare, plan.subject})) {
+        const Vote vote = read_vote(answer.bytes).value_or(Vote::stranger);
         if (vote != Vote::stranger) voters.push_back(answer.rank);
         votes[vote]++;
     }
@@ -109,18 +93,44 @@ Relief Deferrer::agree(const Plan &plan, const Snapshot &snapshot, const std::st
     const bool all_voted =
         std::ssize(voters) == plan.members && std::ranges::adjacent_find(voters) == voters.end();
 
-    question.topic = Topic::settle;
-    question.commit = all_voted && votes[Vote::refused] == 0 && votes[Vote::agreed] > 0;
-    question.freed = freed;
+    const bool commit = all_voted && votes[Vote::refused] == 0 && votes[Vote::agreed] > 0;
     int settled = 0;
-    for (const Answer &answer : job_.ask(question))
+    for (const Answer &answer : ask(job, {Phase::settle, plan.subject, commit, freed}))
         settled += !answer.bytes.empty() && std::ranges::binary_search(voters, answer.rank) ? 1 : 0;
 
-    if (question.commit && settled == plan.members) return Relief::deferred;
+    if (commit && settled == plan.members) return Relief::deferred;
     const bool member_exited = std::ranges::any_of(snapshot.ranks, [&](const RankState &state) {
-        return state.run_state == RunState::exited && size_of(state, plan.deferred_free.window) > 0;
+        return state.run_state == RunState::exited && size_of(state, plan.subject.window) > 0;
     });
     return votes[Vote::refused] > 0 || member_exited ? Relief::refused : Relief::undecided;
 }
 
-} // namespace exeunt::watch::agent
+} // namespace
+
+Relief Deferrer::relieve(Job &job, const Snapshot &snapshot, const Findings &findings,
+                         Time waited) {
+    Relief relief = Relief::no_free;
+    std::vector<DeferredFree> agreed;
+    const std::size_t known_sites = warned_.size();
+    // A free that only waits behind the deadlock completes by itself once the culprits have moved.
+    std::vector<Plan> plans = plan(snapshot, findings.culprits);
+    if (plans.empty()) plans = plan(snapshot, awaited_by_culprits(snapshot, findings));
+    for (const Plan &one : plans) {
+        const Relief outcome = agree(job, one, snapshot, place_of(job, one, snapshot, places_));
+        relief = std::max(relief, outcome);
+        if (outcome != Relief::deferred) continue;
+        agreed.push_back(one.subject);
+        for (const auto &wait : one.waits)
+            if (std::ranges::count(warned_, site_of(snapshot, wait)) == 0)
+                warned_.push_back(site_of(snapshot, wait));
+    }
+    // Before anyone leaves, while the stacks are still those of the deadlock.
+    if (warned_.size() > known_sites)
+        job.publish(compose(snapshot, findings,
+                            describe(job, ranks_to_describe(snapshot, findings)), Outcome::deferred,
+                            std::chrono::duration_cast<std::chrono::milliseconds>(waited)));
+    for (const DeferredFree &subject : agreed) ask(job, {Phase::leave, subject}, subject.ranks);
+    return relief;
+}
+
+} // namespace exeunt::deferred_free

@@ -1,41 +1,22 @@
-// Lets ranks leave an MPI_Win_free that is at the root of a deadlock, by a two-phase commit.
+// The leading agent's part: it finds an MPI_Win_free at the root of a deadlock, and runs the vote.
 #pragma once
 
-#include "watch/agent/job.hpp"
+#include "deferred_free/protocol.hpp"
+#include "watch/agent/resolver.hpp"
 
 #include <map>
 
-namespace exeunt::watch::agent {
-
-// From the least to the most progress.
-enum class Relief : std::uint8_t {
-    no_free,   // none is at the root
-    refused,   // a member has an epoch open on a departing rank, or has exited
-    undecided, // a member gave no answer, or the job has moved on: look again
-    deferred,
-};
+namespace exeunt::deferred_free {
 
 class Deferrer {
 public:
-    explicit Deferrer(Job &job) : job_(job) {}
-
     // It warns once for each call site.
-    Relief relieve(const Snapshot &snapshot, const Findings &findings, Time waited);
+    watch::agent::Relief relieve(watch::agent::Job &job, const watch::Snapshot &snapshot,
+                                 const watch::Findings &findings, watch::agent::Time waited);
 
 private:
-    struct Plan {
-        DeferredFree deferred_free;
-        int members = 0;
-        std::vector<std::pair<int, std::size_t>> waits = {}; // a rank, and which of its waits
-    };
-
-    static std::vector<Plan> plan(const Snapshot &snapshot, std::span<const int> ranks);
-    Relief agree(const Plan &plan, const Snapshot &snapshot, const std::string &freed);
-    std::string place_of(const Plan &plan, const Snapshot &snapshot);
-
-    Job &job_;
-    std::map<SiteKey, std::string> places_;
-    std::vector<SiteKey> warned_;
+    std::map<watch::SiteKey, std::string> places_;
+    std::vector<watch::SiteKey> warned_;
 };
 
-} // namespace exeunt::watch::agent
+} // namespace exeunt::deferred_free

@@ -1,8 +1,6 @@
 #include "lifecycle/watching.hpp"
 
 #include "lifecycle/state.hpp"
-#include "objects/epochs.hpp"
-#include "objects/registry.hpp"
 #include "report/notice.hpp"
 #include "util/job.hpp"
 #include "util/scope.hpp"
@@ -13,36 +11,15 @@
 namespace exeunt::lifecycle {
 namespace {
 
-using objects::Epochs;
-using watch::DeferredFree;
-
-template <class Action>
-void with_window(watch::ObjectId id, Action action) {
-    objects::registry.visit_living(Kind::window, [&](objects::Object &window) {
-        if (window.comm_state->id == id) action(*window.comm_state->epochs);
-    });
-}
-
 class ThisRank : public watch::WatchedRank {
 public:
     void (*abort_engine)(int status) = nullptr;
+    watch::agent::Resolver *own_resolver = nullptr;
 
     watch::RankState capture() override { return watch::capture_state(exiting); }
     watch::RankDetail describe() override { return watch::describe_rank(); }
 
-    Vote prepare(const DeferredFree &departure) override {
-        Vote vote = Vote::stranger;
-        with_window(departure.window,
-                    [&](Epochs &epochs) { vote = epochs.prepare_departure(departure.ranks); });
-        return vote;
-    }
-    void settle(const DeferredFree &departure, bool commit, const std::string &freed) override {
-        with_window(departure.window,
-                    [&](Epochs &epochs) { epochs.settle_departure(commit, freed); });
-    }
-    void leave(const DeferredFree &departure) override {
-        with_window(departure.window, [](Epochs &epochs) { epochs.allow_leaving(); });
-    }
+    watch::agent::Resolver &resolver() override { return *own_resolver; }
 
     void abort_job(int status) override {
         state.disown();
@@ -94,10 +71,12 @@ Settings agree_on_settings(watch::Bootstrap &bootstrap) {
 
 } // namespace
 
-void start_watching(watch::Bootstrap &bootstrap, void (*abort_job)(int status)) {
+void start_watching(watch::Bootstrap &bootstrap, watch::agent::Resolver &resolver,
+                    void (*abort_job)(int status)) {
     auto &watching = immortal<Watching>();
     watching.started = true;
     watching.rank.abort_engine = abort_job;
+    watching.rank.own_resolver = &resolver;
     watching.agreed = agree_on_settings(bootstrap);
     if (!watching.agreed.watch) return;
     watching.defers = watching.agreed.on_deadlock == OnDeadlock::defer;

@@ -6,7 +6,8 @@
 namespace exeunt::lifecycle {
 
 // Collective. Rank 0's settings for the watch hold for the job. `abort_job` calls MPI_Abort.
-void start_watching(watch::Bootstrap &bootstrap, void (*abort_job)(int status));
+void start_watching(watch::Bootstrap &bootstrap, watch::agent::Resolver &resolver,
+                    void (*abort_job)(int status));
 void stop_watching();
 
 // Whether start_watching has been called since the last stop, even if the watch could not run.

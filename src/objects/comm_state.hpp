@@ -12,6 +12,10 @@
 #include <utility>
 #include <vector>
 
+namespace exeunt::deferred_free {
+class Window;
+} // namespace exeunt::deferred_free
+
 namespace exeunt::objects {
 
 // World ranks of a communicator's peers. Filled in as they are met, because some engines take
@@ -62,7 +66,8 @@ struct CommState : Membership {
     Relaxed<bool> children_raced;
     std::shared_ptr<PeerMap> peer_map; // null where peers are numbered as in MPI_COMM_WORLD
     watch::CollectiveLog log;
-    std::unique_ptr<Epochs> epochs; // of a window
+    std::unique_ptr<Epochs> epochs;                  // of a window
+    std::shared_ptr<deferred_free::Window> deferral; // opaque here; null unless frees are deferred
 };
 
 } // namespace exeunt::objects

@@ -1,13 +1,11 @@
-// The epochs that this rank has open on one window, and the members that have left it early.
+// The epochs that this rank has open on one window.
 #pragma once
 
-#include "deferred_free/vote.hpp"
 #include "util/site.hpp"
 #include "util/threading.hpp"
 
 #include <map>
 #include <optional>
-#include <string>
 #include <vector>
 
 namespace exeunt::objects {
@@ -54,37 +52,10 @@ public:
     // Of a lock or pairing that is open.
     [[nodiscard]] std::optional<Site> any_open() const;
 
-    // The rest serves EXEUNT_ON_DEADLOCK=defer. doc/releasing.md has the protocol.
-
-    struct Gate {
-        Handle comm = 0;
-        Handle request = 0;
-        int parks_here = 0; // the operands of its reduction
-        int parks = 0;
-    };
-    void enable_departures(Handle gate_comm, std::vector<int> world_ranks);
-    [[nodiscard]] bool allows_departures() const { return !members_.empty(); }
-    Gate &gate() { return gate_; }
-
-    // False if this rank had joined the gate already. Sets gate().parks_here.
-    bool join_gate();
-
-    Vote prepare_departure(const std::vector<int> &world_ranks);
-    void settle_departure(bool commit, const std::string &freed);
-    void allow_leaving() { may_leave_.store(true, std::memory_order_release); }
-    [[nodiscard]] bool may_leave() const { return may_leave_.load(std::memory_order_acquire); }
-
-    // Call after noting an epoch or operation. If the target, or with all_targets any member,
-    // has left: its world rank and where it freed the window. Waits while that is being decided.
-    struct Departed {
-        int world_rank = 0;
-        std::string freed;
-    };
-    std::optional<Departed> departed(int target);
-    std::optional<Departed> departed_among(const std::vector<int> &world_ranks);
+    // Whether an open epoch may touch that rank. `members` are the world ranks of the window.
+    [[nodiscard]] bool reach(int world_rank, const std::vector<int> &members) const;
 
 private:
-    [[nodiscard]] bool reaches(int world_rank) const;
     void count_open();
 
     mutable SpinLock lock_;
@@ -94,14 +65,6 @@ private:
     Relaxed<int> open_;
     std::map<int, Lock> locks_;
     std::map<Role, PscwEpoch> pscw_epochs_;
-
-    std::vector<int> members_; // world ranks
-    Gate gate_;
-    bool joined_ = false;
-    bool asked_ = false;
-    std::atomic<bool> may_leave_{false};
-    std::vector<int> departing_;
-    std::map<int, std::string> departed_; // by world rank
 };
 
 } // namespace exeunt::objects

@@ -1,6 +1,5 @@
-/* The deferred free of one window with three members: src/pmpi/rma/win_free.cpp,
- * src/pmpi/rma/one_sided.cpp, src/objects/epochs.cpp, and deferrer.cpp and responder.cpp in
- * src/watch/agent. A d_step is a section under the lock of Epochs.
+/* The deferred free of one window with three members: src/deferred_free and
+ * src/pmpi/rma/one_sided.cpp. A d_step is a section under the lock of Window or of Epochs.
  *
  * Each rank may work in an epoch of any kind on any other, and then frees the window. The agent may
  * start a departure at any moment, deadlock or not. Any question or answer may be lost, and any vote

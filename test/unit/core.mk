@@ -1,4 +1,5 @@
 unit_sources += \
+	test/unit/deferred_free/window_test.cpp \
 	test/unit/objects/attr/attr_test.cpp \
 	test/unit/watch/capture/capture_test.cpp \
 	test/unit/engine/entry_point_test.cpp \

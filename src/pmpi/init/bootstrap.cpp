@@ -1,5 +1,6 @@
 #include "pmpi/init/bootstrap.hpp"
 
+#include "deferred_free/deferred_free.hpp"
 #include "lifecycle/watching.hpp"
 #include "pmpi/errors/errors.hpp"
 #include "watch/capture/engine_threads.hpp"
@@ -81,7 +82,7 @@ private:
 void start_watch_over(MPI_Comm job) {
     const watch::EngineThreadScope engine_threads;
     EngineBootstrap bootstrap(job);
-    lifecycle::start_watching(bootstrap, abort_in_engine);
+    lifecycle::start_watching(bootstrap, deferred_free::resolver(), abort_in_engine);
 }
 
 } // namespace exeunt::pmpi

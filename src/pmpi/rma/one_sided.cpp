@@ -23,7 +23,8 @@ int key_of(int target) {
     return target == every_target ? Epochs::all_targets : target;
 }
 
-int raise_departed(Slot &slot, Object &window, const std::optional<Epochs::Departed> &departed) {
+int raise_departed(Slot &slot, Object &window,
+                   const std::optional<deferred_free::FreedMember> &departed) {
     if (!departed) return MPI_SUCCESS;
     const Site site = users_site(slot);
     return raise(slot, &window, MPI_ERR_WIN, [&] {
@@ -62,8 +63,9 @@ int begin_pscw(Slot &slot, Object &window, Role role, MPI_Group group,
     ScopeExit undo([&] {
         if (began) epochs.end_pscw(role);
     });
-    if (epochs.allows_departures())
-        if (const int error = raise_departed(slot, window, epochs.departed_among(ranks)))
+    if (deferred_free::has_barrier(window))
+        if (const int error =
+                raise_departed(slot, window, deferred_free::freed_among(window, ranks)))
             return error;
     const int error = open(ranks);
     if (error == MPI_SUCCESS) undo.dismiss();
@@ -93,7 +95,7 @@ void end_pscw(const Object &window, Role role, const std::vector<int> &ranks, in
 
 int refuse_departed(Slot &slot, Object &window, int target) {
     if (target < 0 || target >= window.comm_state->size) return MPI_SUCCESS;
-    return raise_departed(slot, window, epochs_of(window).departed(target));
+    return raise_departed(slot, window, deferred_free::freed_target(window, target));
 }
 
 int fence_window(Slot &slot, Forward forward, Object *window, int assertions) {
@@ -103,8 +105,9 @@ int fence_window(Slot &slot, Forward forward, Object *window, int assertions) {
     epochs.begin_fence();
     const ScopeExit end(
         [&] { epochs.end_fence(error == MPI_SUCCESS, (assertions & MPI_MODE_NOSUCCEED) == 0); });
-    if (epochs.allows_departures())
-        if (const int refused = raise_departed(slot, *window, epochs.departed(Epochs::all_targets)))
+    if (deferred_free::has_barrier(*window))
+        if (const int refused = raise_departed(
+                slot, *window, deferred_free::freed_target(*window, Epochs::all_targets)))
             return refused;
     // A fence that closes no epoch need not wait for anybody (MPI-4.1, 12.5.1).
     const SyncKind sync =

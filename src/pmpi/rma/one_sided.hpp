@@ -1,6 +1,7 @@
 // One-sided communication: the epochs that finalize, a free and the watch need to know of.
 #pragma once
 
+#include "deferred_free/deferred_free.hpp"
 #include "objects/epochs.hpp"
 #include "pmpi/request/requests.hpp"
 
@@ -32,7 +33,7 @@ template <class Function>
         return forward();
     objects::Epochs &epochs = *window->comm_state->epochs;
     epochs.note_operation();
-    if (epochs.allows_departures()) [[unlikely]]
+    if (deferred_free::has_barrier(*window)) [[unlikely]]
         if (const int error = refuse_departed(slot, *window, target)) return error;
     if (request != nullptr)
         return begin_request(slot, copy_of(forward), {.kind = DependencyKind::engine}, window,

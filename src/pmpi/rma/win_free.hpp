@@ -1,5 +1,4 @@
-// With EXEUNT_ON_DEADLOCK=defer, MPI_Win_free waits in a gate that it can leave, before it enters
-// the engine, which it could not leave. doc/releasing.md has the protocol.
+// MPI_Win_free, and the engine's side of the barrier that src/deferred_free may put before it.
 #pragma once
 
 #include "pmpi/handles.hpp"

@@ -18,7 +18,7 @@ Agent::Agent(AgentSetup setup)
     : setup_(std::move(setup)), header_(setup_.shm.header()), ranks_(setup_.shm),
       relay_(Tree{header_.layout.nodes}, header_.layout.node, ranks_,
              [this](int node, Body body) { send(node, std::move(body)); }),
-      coordinator_(*this, setup_.settings), clock_read_(steady_time()) {
+      coordinator_(*this, setup_.resolver, setup_.settings), clock_read_(steady_time()) {
     thread_ = start_worker(
         "exeunt-agent", [this] { run(); },
         [this](const char *what) {

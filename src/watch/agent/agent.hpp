@@ -11,6 +11,7 @@ namespace exeunt::watch::agent {
 struct AgentSetup {
     NodeShm &shm;
     RankShm &rank_shm;
+    Resolver &resolver;
     Settings settings;
     std::unique_ptr<Channel> channel;  // none on one node
     std::vector<NodeRanks> node_ranks; // of all nodes, where this one may lead

@@ -77,8 +77,9 @@ SubtreeState with_events_of(SubtreeState subtree, const SubtreeState &other) {
 
 } // namespace
 
-Coordinator::Coordinator(Job &job, Settings settings)
-    : job_(job), settings_(std::move(settings)), schedule_(settings_.watch_delay), deferrer_(job) {}
+Coordinator::Coordinator(Job &job, Resolver &resolver, Settings settings)
+    : job_(job), settings_(std::move(settings)), schedule_(settings_.watch_delay),
+      resolver_(resolver) {}
 
 Time Coordinator::look_due(const SubtreeState &subtree) const {
     const Time next = schedule_.next_look(subtree);
@@ -173,7 +174,7 @@ void Coordinator::on_proof(const Snapshot &snapshot, const Findings &findings, T
         return;
     }
     const Relief relief = settings_.on_deadlock == OnDeadlock::defer
-                              ? deferrer_.relieve(snapshot, findings, waited)
+                              ? resolver_.relieve(job_, snapshot, findings, waited)
                               : Relief::no_free;
     if (relief == Relief::deferred) {
         undecided_deferrals_ = 0;
@@ -213,7 +214,7 @@ void Coordinator::hurry() {
         const Snapshot after = take_snapshot(job_);
         const Findings findings = analyse(before, after, {.rules_only = true});
         cost = job_.cpu_used() - cpu_before;
-        if (proven(findings)) relief = deferrer_.relieve(after, findings, Time(0));
+        if (proven(findings)) relief = resolver_.relieve(job_, after, findings, Time(0));
     }
     if (relief == Relief::deferred) undecided_deferrals_ = 0;
     schedule_.hurried(relief == Relief::deferred, job_.now(), cost);

@@ -1,14 +1,14 @@
 // The root's rounds: it takes snapshots, has them analysed, and acts on the verdict.
 #pragma once
 
-#include "deferred_free/deferrer.hpp"
+#include "watch/agent/resolver.hpp"
 #include "watch/agent/snapshot_schedule.hpp"
 
 namespace exeunt::watch::agent {
 
 class Coordinator {
 public:
-    Coordinator(Job &job, Settings settings);
+    Coordinator(Job &job, Resolver &resolver, Settings settings);
 
     // When `step` has something to do.
     [[nodiscard]] Time due(const SubtreeState &subtree) const;
@@ -38,7 +38,7 @@ private:
     Job &job_;
     Settings settings_;
     SnapshotSchedule schedule_;
-    Deferrer deferrer_;
+    Resolver &resolver_;
     SubtreeState unserved_; // events that a capture has cleared before they were acted on
 
     // For stalls: the oldest look in which a rank stood as it does now, and the latest in which

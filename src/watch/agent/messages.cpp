@@ -25,7 +25,6 @@ LAST(DependencyKind::unknown);
 LAST(SyncKind::loose);
 LAST(Certainty::maybe_done);
 LAST(RunState::unreachable);
-LAST(Vote::refused);
 LAST(agent::Topic::all_exiting);
 
 FIELDS(CollectiveArgs, call, root, op, bytes, site);
@@ -50,8 +49,7 @@ FIELDS(WaitDetail, frames, inside);
 FIELDS(Deferral, window, freed, count);
 FIELDS(RankDetail, rank, pid, locality, waits, sites, objects, last_calls, live, deferrals);
 
-FIELDS(DeferredFree, window, ranks);
-FIELDS(agent::Question, serial, topic, patience_ms, ranks, deferred_free, commit, freed, alone);
+FIELDS(agent::Question, serial, topic, patience_ms, ranks, payload, alone);
 FIELDS(agent::Answer, rank, node, bytes);
 FIELDS(agent::Answers, serial, answers);
 FIELDS(agent::SubtreeState, waiting, moving, news, hurry, exiting);
@@ -103,14 +101,12 @@ std::optional<Value> decode(std::string_view bytes) {
 
 template std::string encode(const RankState &);
 template std::string encode(const RankDetail &);
-template std::string encode(const Vote &);
 template std::string encode(const Question &);
 template std::string encode(const FinalState &);
 template std::string encode(const Fragment &);
 template std::string encode(const Introduction &);
 template std::optional<RankState> decode(std::string_view);
 template std::optional<RankDetail> decode(std::string_view);
-template std::optional<Vote> decode(std::string_view);
 template std::optional<Question> decode(std::string_view);
 template std::optional<FinalState> decode(std::string_view);
 template std::optional<Fragment> decode(std::string_view);

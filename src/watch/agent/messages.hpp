@@ -18,11 +18,9 @@ constexpr std::size_t longest_answer = std::size_t{16} << 20; // of one rank
 constexpr std::size_t longest_message = std::size_t{1} << 30; // between agents
 
 enum class Topic : std::uint8_t {
-    capture,  // answered with a RankState
-    describe, // with a RankDetail
-    prepare,  // with a Vote
-    settle,   // the rest are only acknowledged
-    leave,
+    capture,     // answered with a RankState
+    describe,    // with a RankDetail
+    resolve,     // by the rank's Resolver; the rest are only acknowledged
     flush,       // the job is about to end: write out what is buffered
     end,         // the report is out
     all_exiting, // every rank is exiting, so none need linger
@@ -34,10 +32,8 @@ struct Question {
     Topic topic = Topic::capture;
     std::uint32_t patience_ms = 0; // for a rank's answer
     std::vector<int> ranks = {};   // ascending; empty for all
-    DeferredFree deferred_free = {};
-    bool commit = false;
-    std::string freed = {};
-    bool alone = false; // the asker has taken over this node's children
+    std::string payload = {};      // of Topic::resolve
+    bool alone = false;            // the asker has taken over this node's children
 };
 
 struct Answer {
@@ -145,7 +141,7 @@ struct Introduction {
     std::vector<NodeRanks> node_ranks = {};
 };
 
-// For RankState, RankDetail, Vote, Question, FinalState, Fragment and Introduction.
+// For RankState, RankDetail, Question, FinalState, Fragment and Introduction.
 template <class Value>
 std::string encode(const Value &value);
 

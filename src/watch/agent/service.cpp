@@ -154,8 +154,9 @@ void RankService::attach(const Token &token, Invitation invitation,
 
 void RankService::start_agent(std::vector<NodeRanks> node_ranks) {
     const std::scoped_lock held(agent_lock_);
-    agent_ = std::make_unique<Agent>(AgentSetup{*shm_, *rank_shm_, settings_, std::move(channel_),
-                                                std::move(node_ranks), on_fault()});
+    agent_ =
+        std::make_unique<Agent>(AgentSetup{*shm_, *rank_shm_, subject_.resolver(), settings_,
+                                           std::move(channel_), std::move(node_ranks), on_fault()});
 }
 
 void RankService::stop_agent() {

@@ -1,7 +1,6 @@
 // The watch's threads in one process, and what they need from the rest of Exeunt.
 #pragma once
 
-#include "deferred_free/vote.hpp"
 #include "util/settings.hpp"
 #include "watch/schema/call_sequence.hpp"
 #include "watch/schema/snapshot.hpp"
@@ -33,13 +32,9 @@ public:
     virtual std::string exchange(int node, std::string_view bytes) = 0;
 };
 
-// Ranks that want to return from MPI_Win_free on one window before all members have called it.
-struct DeferredFree {
-    ObjectId window = no_object;
-    std::vector<int> ranks;
-
-    bool operator==(const DeferredFree &) const = default;
-};
+namespace agent {
+class Resolver;
+} // namespace agent
 
 // This rank, as the watch sees it. Called from the watch's threads; none of it calls MPI.
 class WatchedRank {
@@ -48,13 +43,7 @@ public:
     virtual RankState capture() = 0; // all but `rank` and `node`
     virtual RankDetail describe() = 0;
 
-    // A departure is committed only if every member has voted, none has refused, and at least
-    // one has agreed. Every prepare is followed by a settle. All members settle before the
-    // departing ranks are told to leave. `freed` is where the first of them called the free.
-    virtual Vote prepare(const DeferredFree &deferred_free) = 0;
-    virtual void settle(const DeferredFree &deferred_free, bool commit,
-                        const std::string &freed) = 0;
-    virtual void leave(const DeferredFree &deferred_free) = 0;
+    virtual agent::Resolver &resolver() = 0;
 
     // Ends the whole job through the engine's launcher. It may return, or never.
     virtual void abort_job(int status) = 0;

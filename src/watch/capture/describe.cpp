@@ -3,7 +3,6 @@
 #include "objects/leak_groups.hpp"
 #include "objects/registry.hpp"
 #include "util/job.hpp"
-#include "util/scope.hpp"
 #include "watch/capture/dependencies.hpp"
 
 #include <unistd.h>
@@ -20,17 +19,6 @@ using objects::Facts;
 constexpr std::size_t most_objects = 32;
 constexpr std::size_t most_leak_groups = 20;
 constexpr std::size_t most_request_sites = 32;
-constexpr std::size_t most_deferrals = 16;
-
-struct Deferrals {
-    struct Entry {
-        std::string window;
-        Site freed;
-        std::uint64_t count = 0;
-    };
-    SpinLock lock;
-    std::vector<Entry> by_site;
-};
 
 CallAt located(Site site) {
     if (site.call == nullptr) return {};
@@ -61,7 +49,6 @@ public:
         for (const objects::LeakGroup &group : objects::all_leak_groups())
             if (detail_.live.size() < most_leak_groups)
                 detail_.live.push_back({group.kind, located(group.made), group.count});
-        add_deferrals();
         return std::move(detail_);
     }
 
@@ -129,15 +116,6 @@ private:
         }
     }
 
-    void add_deferrals() {
-        auto &deferrals = immortal<Deferrals>();
-        std::unique_lock guard(deferrals.lock);
-        const std::vector<Deferrals::Entry> entries = deferrals.by_site;
-        guard.unlock();
-        for (const auto &[window, freed, count] : entries)
-            detail_.deferrals.push_back({window, located(freed), count});
-    }
-
     const Modules modules_;
     std::vector<Slot *> blocked_;
     std::set<ObjectId> awaited_;
@@ -149,17 +127,6 @@ private:
 
 RankDetail describe_rank(ObjectId of_interest) {
     return Describer(of_interest).describe();
-}
-
-void note_deferral(const std::string &window, Site freed) {
-    auto &deferrals = immortal<Deferrals>();
-    const std::lock_guard guard(deferrals.lock);
-    for (Deferrals::Entry &entry : deferrals.by_site) {
-        if (entry.freed.return_address != freed.return_address) continue;
-        entry.count++;
-        return;
-    }
-    if (deferrals.by_site.size() < most_deferrals) deferrals.by_site.push_back({window, freed, 1});
 }
 
 } // namespace exeunt::watch

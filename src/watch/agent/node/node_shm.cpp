@@ -18,7 +18,7 @@ namespace exeunt::watch::agent {
 namespace {
 
 // Change the last digit whenever Header, RankShm or a mailbox's contents change.
-constexpr std::uint64_t shm_format = 0x6578'6575'6e74'0002;
+constexpr std::uint64_t shm_format = 0x6578'6575'6e74'0003;
 
 constexpr std::size_t smallest_mailbox = 64 << 10;
 constexpr std::size_t kept_after_use = 64 << 10; // of a mailbox; the rest goes back to the system

@@ -1,16 +1,9 @@
 #include "watch/agent/node/responder.hpp"
 
 #include "watch/agent/ending.hpp"
+#include "watch/agent/resolver.hpp"
 
 namespace exeunt::watch::agent {
-
-namespace {
-
-// A rank that has voted holds back its lock calls, so it must not wait for a lost agent for ever.
-// Giving up is safe: nobody leaves a free until every voter has acknowledged the commit.
-constexpr Time vote_lifetime = std::chrono::seconds(10);
-
-} // namespace
 
 Responder::Responder(NodeShm &shm, RankShm &rank_shm, WatchedRank &subject,
                      std::function<void()> take_over, OnFault on_fault)
@@ -19,7 +12,7 @@ Responder::Responder(NodeShm &shm, RankShm &rank_shm, WatchedRank &subject,
         "exeunt-rank", [this] { serve(); },
         [this, on_fault = std::move(on_fault)](const char *what) {
             rank_shm_.presence = Presence::absent;
-            abandon_departure();
+            subject_.resolver().expire(never);
             on_fault(what);
         });
     rank_shm_.presence = Presence::present;
@@ -38,8 +31,7 @@ void Responder::stop() {
 
 void Responder::publish_final_state() {
     join();
-    const FinalState final_state{rank_shm_.rank, shm_.header().layout.node, capture(),
-                                 encode(subject_.describe())};
+    const FinalState final_state{rank_shm_.rank, shm_.header().layout.node, capture(), describe()};
     const bool written =
         shm_.write(shm_.answer(rank_shm_), final_state_serial, encode(final_state));
     rank_shm_.presence = written ? Presence::exited : Presence::absent;
@@ -53,10 +45,10 @@ void Responder::serve() {
         if (rank_shm_.aborts_job) abort_job(subject_);
         if (rank_shm_.takes_over.exchange(false)) take_over_();
         if (const std::uint64_t asked = rank_shm_.asked; asked != seen) respond(seen = asked);
-        if (prepared_ && steady_time() >= prepared_until_) abandon_departure();
-        rank_shm_.futex.wait(wakes, prepared_ ? prepared_until_ - steady_time() : never);
+        const Time due = subject_.resolver().expire(steady_time());
+        rank_shm_.futex.wait(wakes, due == never ? never : due - steady_time());
     }
-    abandon_departure();
+    subject_.resolver().expire(never);
 }
 
 void Responder::respond(std::uint64_t serial) {
@@ -74,27 +66,14 @@ void Responder::respond(std::uint64_t serial) {
 
 std::optional<std::string> Responder::answer(const Question &question) {
     const std::string done = "+";
-    const DeferredFree &deferred_free = question.deferred_free;
     switch (question.topic) {
     case Topic::capture:
         return capture();
     case Topic::describe:
-        return encode(subject_.describe());
-    case Topic::prepare: {
-        abandon_departure();
-        if (rank_shm_.presence == Presence::lingering) return std::nullopt;
-        prepared_ = deferred_free;
-        prepared_until_ = steady_time() + vote_lifetime;
-        return encode(subject_.prepare(deferred_free));
-    }
-    case Topic::settle:
-        if (!prepared_ || *prepared_ != deferred_free) return std::nullopt;
-        prepared_.reset();
-        subject_.settle(deferred_free, question.commit, question.freed);
-        return done;
-    case Topic::leave:
-        subject_.leave(deferred_free);
-        return done;
+        return describe();
+    case Topic::resolve:
+        return subject_.resolver().answer(question.payload,
+                                          rank_shm_.presence == Presence::lingering);
     case Topic::flush:
         flush_output();
         return done;
@@ -115,9 +94,10 @@ std::string Responder::capture() {
     return encode(state);
 }
 
-void Responder::abandon_departure() {
-    if (const auto deferred_free = std::exchange(prepared_, std::nullopt))
-        subject_.settle(*deferred_free, false, {});
+std::string Responder::describe() {
+    RankDetail detail = subject_.describe();
+    subject_.resolver().add_detail(detail);
+    return encode(detail);
 }
 
 } // namespace exeunt::watch::agent

@@ -29,15 +29,13 @@ private:
     void respond(std::uint64_t serial);
     std::optional<std::string> answer(const Question &question);
     std::string capture();
-    void abandon_departure();
+    std::string describe();
     void join();
 
     NodeShm &shm_;
     RankShm &rank_shm_;
     WatchedRank &subject_;
     std::function<void()> take_over_;
-    std::optional<DeferredFree> prepared_;
-    Time prepared_until_ = never;
     std::atomic<bool> stopping_ = false;
     WorkerThread thread_;
 };

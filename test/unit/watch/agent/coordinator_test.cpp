@@ -1,5 +1,6 @@
 #include "watch/agent/coordinator.hpp"
 
+#include "deferred_free/participant.hpp"
 #include "unit.hpp"
 #include "watch/agent/rank_states.hpp"
 
@@ -12,11 +13,23 @@ using namespace std::chrono_literals;
 
 namespace {
 
+using deferred_free::DeferredFree;
+using deferred_free::Phase;
+using deferred_free::Vote;
+
 constexpr int size = 3;
+
+// The script answers for the ranks.
+struct Leader final : deferred_free::Participant {
+    Vote prepare(const DeferredFree & /*subject*/) override { return Vote::stranger; }
+    void settle(const DeferredFree & /*subject*/, bool /*commit*/,
+                const std::string & /*freed*/) override {}
+    void leave(const DeferredFree & /*subject*/) override {}
+};
 
 // Three ranks whose states the test sets, and a clock that jumps.
 struct ScriptedJob final : Job {
-    explicit ScriptedJob(const Settings &settings = {}) : coordinator(*this, settings) {}
+    explicit ScriptedJob(const Settings &settings = {}) : coordinator(*this, leader, settings) {}
 
     Time now() override { return clock; }
     Time cpu_used() override { return cost * asked[Topic::capture]; }
@@ -33,22 +46,27 @@ struct ScriptedJob final : Job {
         asked[question.topic]++;
         if (question.topic == Topic::capture)
             subtree.news = subtree.hurry = subtree.exiting = false;
-        if (question.topic == Topic::settle) committed = question.commit;
-        if (question.topic == Topic::leave) left = question.ranks;
+        std::optional<Phase> phase;
+        if (const auto proposal = deferred_free::read_proposal(question.payload)) {
+            phase = proposal->phase;
+            phases[*phase]++;
+            if (phase == Phase::settle) committed = proposal->commit;
+            if (phase == Phase::leave) left = question.ranks;
+        }
         std::vector<Answer> answers;
         for (int rank = 0; rank < size; rank++)
             if (states[rank].run_state != RunState::unreachable)
-                answers.push_back({rank, 0, answer(rank, question.topic)});
+                answers.push_back({rank, 0, answer(rank, question.topic, phase)});
         return answers;
     }
 
-    std::string answer(int rank, Topic topic) {
-        if (rank == mute_rank && topic == mute_topic) return {};
+    std::string answer(int rank, Topic topic, std::optional<Phase> phase) {
+        if (rank == mute_rank && phase == mute_phase) return {};
         if (topic == Topic::capture) return encode(states[rank]);
         if (topic == Topic::describe) return encode(RankDetail{});
-        if (topic != Topic::prepare) return "+";
+        if (phase != Phase::prepare) return "+";
         const bool frees = !states[rank].waits.empty() && states[rank].waits[0].can_defer;
-        return encode(frees ? Vote::joined : vote);
+        return to_bytes(frees ? Vote::joined : vote);
     }
 
     void set(int rank, RankState state) {
@@ -78,6 +96,7 @@ struct ScriptedJob final : Job {
         run_for(1ms);
     }
 
+    Leader leader;
     Coordinator coordinator;
     std::vector<RankState> states{size, computing(size)};
     SubtreeState subtree;
@@ -86,9 +105,10 @@ struct ScriptedJob final : Job {
     std::uint64_t activity = 0;
     Vote vote = Vote::agreed;
     int mute_rank = -1;
-    Topic mute_topic = Topic::capture;
+    Phase mute_phase = Phase::prepare;
 
     std::map<Topic, int> asked;
+    std::map<Phase, int> phases;
     std::vector<std::string> topics;
     std::vector<int> left;
     bool committed = false;
@@ -255,7 +275,7 @@ UNIT_TEST(deferral, a_lone_free_leaves_at_once_and_warns_once_per_site) {
         job.set_all({in_barrier(size), freeing(size), in_barrier(size)});
         if (time == 3) job.states[1].waits[0].site++;
         job.hurry();
-        ck_assert(job.committed && job.asked[Topic::leave] == time && job.left == std::vector{1});
+        ck_assert(job.committed && job.phases[Phase::leave] == time && job.left == std::vector{1});
         ck_assert_uint_eq(job.topics.size(), time == 3 ? 2 : 1);
     }
 }
@@ -271,7 +291,7 @@ UNIT_TEST(deferral, a_free_behind_another_deadlock_is_not_put_off) {
     ScriptedJob job(deferring);
     job.set_all({receiving(size, 1), receiving(size, 0), freeing(size)});
     job.run_for(1s);
-    ck_assert(job.asked[Topic::prepare] == 0 && job.ended);
+    ck_assert(job.phases[Phase::prepare] == 0 && job.ended);
 }
 
 UNIT_TEST(deferral, a_refusal_ends_the_job_only_on_the_full_proof) {
@@ -279,21 +299,21 @@ UNIT_TEST(deferral, a_refusal_ends_the_job_only_on_the_full_proof) {
     job.vote = Vote::refused;
     job.set_all({in_barrier(size), freeing(size), in_barrier(size)});
     job.hurry();
-    ck_assert(job.asked[Topic::settle] == 1 && !job.committed && !job.ended);
+    ck_assert(job.phases[Phase::settle] == 1 && !job.committed && !job.ended);
     job.set_all({in_barrier(size), freeing(size), in_barrier(size)});
     job.run_for(1s);
     ck_assert(job.ended && job.left.empty());
 }
 
 UNIT_TEST(deferral, nobody_leaves_unless_every_member_has_voted_and_settled) {
-    for (const Topic missed : {Topic::prepare, Topic::settle}) {
+    for (const Phase missed : {Phase::prepare, Phase::settle}) {
         ScriptedJob job(deferring);
         job.mute_rank = 2;
-        job.mute_topic = missed;
+        job.mute_phase = missed;
         job.set_all({in_barrier(size), freeing(size), in_barrier(size)});
         job.hurry();
-        ck_assert(job.asked[Topic::settle] == 1 && job.left.empty() && job.topics.empty());
-        ck_assert(job.committed == (missed == Topic::settle));
+        ck_assert(job.phases[Phase::settle] == 1 && job.left.empty() && job.topics.empty());
+        ck_assert(job.committed == (missed == Phase::settle));
     }
 }
 
@@ -302,5 +322,5 @@ UNIT_TEST(deferral, a_gate_that_waits_for_a_computing_peer_is_looked_at_seldom) 
     job.set(1, freeing(size));
     for (int call = 0; call < 1000; call++) job.hurry();
     ck_assert_int_lt(job.asked[Topic::capture], 30);
-    ck_assert_int_eq(job.asked[Topic::prepare], 0);
+    ck_assert_int_eq(job.phases[Phase::prepare], 0);
 }

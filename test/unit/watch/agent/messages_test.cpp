@@ -1,5 +1,6 @@
 #include "watch/agent/messages.hpp"
 
+#include "deferred_free/protocol.hpp"
 #include "unit.hpp"
 #include "watch/agent/rank_states.hpp"
 #include "watch/schema/wire.hpp"
@@ -61,8 +62,8 @@ UNIT_TEST(messages, a_message_that_is_cut_or_padded_is_refused) {
 }
 
 UNIT_TEST(messages, values_out_of_range_are_refused) {
-    ck_assert(decode<Vote>("\x03"));
-    ck_assert(!decode<Vote>("\x04"));
+    ck_assert(exeunt::deferred_free::read_vote("\x03"));
+    ck_assert(!exeunt::deferred_free::read_vote("\x04"));
     ck_assert(!decode<Introduction>("\xff\xff\xff\xff\xff\xff\xff\x7f")); // a count
     ck_assert(
         !decode<FinalState>(std::string("\xff\xff\xff\xff\x1f\0\0\0", 8))); // an int of 33 bits

@@ -1,6 +1,7 @@
 // Real services in one process, with a thread for each rank while they start.
 #pragma once
 
+#include "deferred_free/participant.hpp"
 #include "watch/agent/rank_states.hpp"
 #include "watch/agent/service.hpp"
 
@@ -16,7 +17,10 @@ namespace exeunt::watch::agent {
 
 class ThreadedJob {
 public:
-    struct Rank final : WatchedRank, Bootstrap {
+    struct Rank final : WatchedRank, Bootstrap, deferred_free::Participant {
+        using Vote = deferred_free::Vote;
+        using DeferredFree = deferred_free::DeferredFree;
+
         Rank(ThreadedJob &job, Layout where) : job(job), where(where) {}
 
         void set(RankState next) {
@@ -33,6 +37,7 @@ public:
             return state;
         }
         RankDetail describe() override { return {}; }
+        Resolver &resolver() override { return *this; }
         Vote prepare(const DeferredFree & /*deferred_free*/) override {
             const RankState now = capture();
             return !now.waits.empty() && now.waits[0].can_defer ? Vote::joined : Vote::agreed;
