@@ -127,7 +127,4 @@ bool can_restart();
 // Whether MPI_COMM_WORLD exists while only sessions are open.
 bool has_world_without_init();
 
-// Called before an object gets attributes, for engines whose Fortran needs help to find them.
-void will_have_attributes(Kind kind, Handle handle);
-
 } // namespace exeunt::engine

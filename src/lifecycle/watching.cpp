@@ -16,7 +16,9 @@ public:
     void (*abort_engine)(int status) = nullptr;
     watch::agent::Resolver *own_resolver = nullptr;
 
-    watch::RankState capture() override { return watch::capture_state(exiting); }
+    watch::RankState capture() override {
+        return watch::capture_state(exiting, state.initialized() ? &finalize_log() : nullptr);
+    }
     watch::RankDetail describe() override { return watch::describe_rank(); }
 
     watch::agent::Resolver &resolver() override { return *own_resolver; }
@@ -32,6 +34,7 @@ public:
 struct Watching {
     ThisRank rank;
     Settings agreed;
+    watch::CollectiveLog finalize_log;
     std::unique_ptr<watch::Service> service;
     Relaxed<bool> started;
     Relaxed<bool> defers;
@@ -97,6 +100,10 @@ bool watch_was_started() {
 
 bool job_defers_frees() {
     return immortal<Watching>().defers;
+}
+
+watch::CollectiveLog &finalize_log() {
+    return immortal<Watching>().finalize_log;
 }
 
 void hurry_watch() {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "watch/agent/service.hpp"
+#include "watch/track/collective_log.hpp"
 
 namespace exeunt::lifecycle {
 
@@ -15,6 +16,9 @@ bool watch_was_started();
 
 // The same on every rank.
 bool job_defers_frees();
+
+// Finalize's own collectives.
+watch::CollectiveLog &finalize_log();
 
 void hurry_watch();
 void tell_watch_all_are_finalizing();

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "util/site.hpp"
-#include "watch/track/collective_log.hpp"
 
 #include <mutex>
 
@@ -21,7 +20,6 @@ struct JobInfo {
     SharedSite world_ended;    // or is ending
     SharedSite ended;          // the latest model
     Relaxed<bool> had_warning; // it had a warning or a leak, which another rank may have printed
-    watch::CollectiveLog finalize_log; // finalize's own collectives
 
     // Held while a model starts or ends in the engine, and never around user code.
     std::mutex instance_lock;

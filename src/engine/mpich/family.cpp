@@ -149,6 +149,4 @@ bool has_world_without_init() {
     return is_before_4_1;
 }
 
-void will_have_attributes(Kind /*kind*/, Handle /*handle*/) {}
-
 } // namespace exeunt::engine

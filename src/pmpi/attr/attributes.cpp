@@ -91,7 +91,7 @@ int forward_with_checks(const CallInfo &info, Caller caller, Kind kind, Handle h
 
 void prepare_for_attributes(Object &object) {
     if (object.had_attributes) return;
-    engine::will_have_attributes(object.kind, object.handle);
+    will_have_attributes(object.kind, object.handle);
     object.had_attributes = true;
 }
 

@@ -8,6 +8,10 @@ namespace exeunt::pmpi {
 
 attr::Callbacks c_callbacks(attr::Function copy, attr::Function erase, void *extra_state);
 
+// Called before an object gets attributes, for engines whose Fortran needs help to find them.
+// fortran/ has a definition for each family of engines.
+void will_have_attributes(Kind kind, Handle handle);
+
 // For any language.
 int create_keyval(const CallInfo &info, Caller caller, Kind kind, const attr::Callbacks &callbacks,
                   int *key);

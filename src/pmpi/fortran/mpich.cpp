@@ -1,11 +1,12 @@
 // The private entry points through which MPICH's Fortran and C++ bindings reach attributes.
 #include "pmpi/attr/attributes.hpp"
 
-namespace exeunt::engine {
+namespace exeunt::pmpi {
 namespace {
 
 using attr::Flavor;
 using attr::Value;
+using engine::symbol;
 
 // MPICH's MPIR_Attr_type.
 constexpr int pointer_type = 0;
@@ -57,29 +58,30 @@ int erase_through_proxy(const attr::Keyval &keyval, Handle owner, const Value &v
         bits_of(value.number), bits_of(callbacks.extra_state));
 }
 
-int get(const CallInfo &call, const pmpi::Caller &caller, const char *name, Kind kind, int handle,
+int get(const CallInfo &call, const Caller &caller, const char *name, Kind kind, int handle,
         int key, void *out, int *flag, int type) {
     if (!attr::Keyvals::is_ours(key)) // predefined, or the engine's own
         return reinterpret_cast<int (*)(int, int, void *, int *, int)>(symbol(name))(
             handle, key, out, flag, type);
     std::optional<Value> value;
-    const int error = pmpi::get_value(call, caller, kind, to_handle(handle), key, value);
+    const int error = get_value(call, caller, kind, to_handle(handle), key, value);
     *flag = value ? 1 : 0;
     if (value)
         *static_cast<void **>(out) = type == pointer_type ? value->pointer : bits_of(value->number);
     return error;
 }
 
-int set(const CallInfo &call, const pmpi::Caller &caller, const char *name, Kind kind, int handle,
+int set(const CallInfo &call, const Caller &caller, const char *name, Kind kind, int handle,
         int key, void *bits, int type) {
     if (!attr::Keyvals::is_ours(key))
         return reinterpret_cast<int (*)(int, int, void *, int)>(symbol(name))(handle, key, bits,
                                                                               type);
-    return pmpi::set_value(call, caller, kind, to_handle(handle), key,
-                           value_of(bits, flavor_of(type)));
+    return set_value(call, caller, kind, to_handle(handle), key, value_of(bits, flavor_of(type)));
 }
 
 } // namespace
+
+void will_have_attributes(Kind /*kind*/, Handle /*handle*/) {}
 
 // NOLINTBEGIN(readability-identifier-naming): the names are MPICH's
 #define EXEUNT_ATTRIBUTE_ENTRY_POINTS(Class, kind)                                                 \
@@ -110,4 +112,4 @@ EXEUNT_EXPORT void MPII_Keyval_set_proxy(int key, attr::Function copy, attr::Fun
 }
 // NOLINTEND(readability-identifier-naming)
 
-} // namespace exeunt::engine
+} // namespace exeunt::pmpi

@@ -4,13 +4,13 @@
 #include "symbolize/source.hpp"
 #include "util/modules.hpp"
 
-namespace exeunt::engine {
+namespace exeunt::pmpi {
 namespace {
 
 using attr::Flavor;
 using attr::Function;
 using attr::Value;
-using pmpi::Caller;
+using engine::symbol;
 
 // Open MPI's ompi_attribute_type_t.
 Kind kind_of(int type) {
@@ -82,9 +82,9 @@ int copy_in_cxx(const attr::Keyval &keyval, Handle owner, const Value &from, Val
 }
 
 int create(const Caller &caller, Kind kind, const attr::Callbacks &callbacks, int *key) {
-    return pmpi::create_keyval(by_kind(kind, calls::Comm_create_keyval, calls::Type_create_keyval,
-                                       calls::Win_create_keyval),
-                               caller, kind, callbacks, key);
+    return create_keyval(by_kind(kind, calls::Comm_create_keyval, calls::Type_create_keyval,
+                                 calls::Win_create_keyval),
+                         caller, kind, callbacks, key);
 }
 
 template <class Number>
@@ -102,9 +102,8 @@ int create_in_fortran(const Caller &caller, int type, Function copy, Function er
 template <class Number>
 int set(const Caller &caller, int type, void *object, int key, Number number) {
     const Kind kind = kind_of(type);
-    return pmpi::set_value(
-        by_kind(kind, calls::Comm_set_attr, calls::Type_set_attr, calls::Win_set_attr), caller,
-        kind, to_handle(object), key, {number, flavor_of<Number>});
+    return set_value(by_kind(kind, calls::Comm_set_attr, calls::Type_set_attr, calls::Win_set_attr),
+                     caller, kind, to_handle(object), key, {number, flavor_of<Number>});
 }
 
 // A getter is given only the engine's table of an object's attributes. So an object that has any
@@ -158,7 +157,7 @@ EXEUNT_EXPORT int ompi_attr_create_keyval(int type, Function copy, Function eras
     if (!symbolize::is_language_binding(module_holding(__builtin_return_address(0)).name))
         return engines(ompi_attr_create_keyval, __func__)(type, copy, erase, key, extra_state,
                                                           flags, owned);
-    attr::Callbacks callbacks = pmpi::c_callbacks(copy, erase, extra_state);
+    attr::Callbacks callbacks = c_callbacks(copy, erase, extra_state);
     if (callbacks.copy != nullptr) callbacks.copy = copy_in_cxx;
     callbacks.owned = owned;
     return create(EXEUNT_CALLER, kind_of(type), callbacks, key);
@@ -192,4 +191,4 @@ EXEUNT_EXPORT int ompi_attr_create_keyval_aint(int type, Function copy, Function
 EXEUNT_ATTRIBUTE_ENTRY_POINTS(fint, MPI_Fint)
 EXEUNT_ATTRIBUTE_ENTRY_POINTS(aint, MPI_Aint)
 
-} // namespace exeunt::engine
+} // namespace exeunt::pmpi

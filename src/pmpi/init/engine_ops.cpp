@@ -1,12 +1,12 @@
 #include "pmpi/init/engine_ops.hpp"
 
+#include "lifecycle/watching.hpp"
 #include "pmpi/comm/world_ranks.hpp"
 #include "pmpi/errors/errors.hpp"
 #include "pmpi/pt2pt/messages.hpp"
 #include "pmpi/request/backoff_wait.hpp"
 #include "pmpi/rma/one_sided.hpp"
 #include "pmpi/rma/win_free.hpp"
-#include "util/job.hpp"
 #include "util/settings.hpp"
 
 #include <numeric>
@@ -64,7 +64,7 @@ std::vector<std::uint64_t> CommMembers::concatenate(std::span<const std::uint64_
 
 void PmpiEngineOps::sum(std::span<std::uint64_t> words) {
     const std::uint64_t ordinal =
-        job().finalize_log.enter({&calls::Finalize}, slot_.frame.return_address);
+        lifecycle::finalize_log().enter({&calls::Finalize}, slot_.frame.return_address);
     const bool may_nap = !peers_may_need_progress();
     slot_.wait.set_collective({.naps = may_nap}, watch::finalize_barrier_id, ordinal);
     const watch::Blocked blocked(slot_);

@@ -1,6 +1,5 @@
 #include "watch/capture/capture.hpp"
 
-#include "lifecycle/state.hpp"
 #include "objects/epochs.hpp"
 #include "objects/registry.hpp"
 #include "util/job.hpp"
@@ -57,11 +56,11 @@ std::vector<ObjectState> comm_states(const Modules &modules, bool only_world) {
     return states;
 }
 
-std::vector<ObjectState> object_states(const Modules &modules) {
+std::vector<ObjectState> object_states(const Modules &modules, const CollectiveLog *finalize_log) {
     std::vector<ObjectState> states = comm_states(modules, false);
-    if (state.initialized()) {
+    if (finalize_log != nullptr) {
         states.push_back({finalize_barrier_id, Kind::comm, job().ranks});
-        copy_log(job().finalize_log, modules, states.back());
+        copy_log(*finalize_log, modules, states.back());
     }
     requests.visit([&](const Request &request) {
         if (request.members == 0) return;
@@ -140,7 +139,7 @@ std::vector<std::uint64_t> sequences_of(const std::vector<Slot *> &slots) {
 
 } // namespace
 
-RankState capture_state(bool exiting) {
+RankState capture_state(bool exiting, const CollectiveLog *finalize_log) {
     const Modules modules;
     const std::vector<Slot *> slots = all_slots();
     const std::vector<std::uint64_t> sequences = sequences_of(slots);
@@ -151,7 +150,7 @@ RankState capture_state(bool exiting) {
         rank.activity += sequences[index];
         if (sequences[index] % 2 == 1) blocked.push_back(slots[index]);
     }
-    rank.objects = object_states(modules);
+    rank.objects = object_states(modules, finalize_log);
     if (!blocked.empty() || exiting) {
         ledger.copy_to(rank);
         rank.locks = held_locks();

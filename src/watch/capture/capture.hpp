@@ -2,12 +2,14 @@
 #pragma once
 
 #include "watch/schema/snapshot.hpp"
+#include "watch/track/collective_log.hpp"
 
 namespace exeunt::watch {
 
 // All but `rank` and `node`. Nothing rests on a running rank's messages and locks, so those are
 // left out, unless it is `exiting`: this is then the last that the others hear of it.
-RankState capture_state(bool exiting = false);
+// `finalize_log` is that of finalize's barrier, once the world model has started.
+RankState capture_state(bool exiting = false, const CollectiveLog *finalize_log = nullptr);
 
 // Only RankState::objects, and only those of the world model.
 std::vector<ObjectState> capture_world_objects();

@@ -1,9 +1,16 @@
 // The requests that this process has begun and not yet completed or freed.
 #pragma once
 
-#include "objects/object.hpp"
 #include "watch/track/ledger.hpp"
 #include "watch/track/slot.hpp"
+
+#include <memory>
+
+// A request only carries pointers to these, for the layers above.
+namespace exeunt::objects {
+class PeerMap;
+struct Object;
+} // namespace exeunt::objects
 
 namespace exeunt::watch {
 
