@@ -4,7 +4,7 @@ AM_CPPFLAGS = -I$(srcdir)/src -I$(srcdir)/include
 common_flags = $(WARNING_FLAGS) $(SANITIZER_FLAGS) -pthread -fvisibility=hidden -fno-plt \
 	-ffunction-sections -fdata-sections
 AM_CFLAGS = $(common_flags)
-AM_CXXFLAGS = -std=c++20 $(common_flags) -fvisibility-inlines-hidden
+AM_CXXFLAGS = -std=c++20 $(common_flags) -fvisibility-inlines-hidden $(pch_flags)
 
 # The fragments below append to these.
 bin_PROGRAMS =
@@ -23,20 +23,21 @@ CLEANFILES =
 EXTRA_DIST = .ci .clang-format .clang-tidy .flake8
 
 # Everything that does not include mpi.h. It is the same for every engine.
-core_sources =
+libcore_la_SOURCES =
 libcore_la_CPPFLAGS = $(AM_CPPFLAGS) $(UCX_CFLAGS)
+libcore_la_CXXFLAGS = $(AM_CXXFLAGS) $(LTO_FLAGS)
 
 # The library in every rank. It is preloaded into other processes too, and conda and Julia bring
 # their own libstdc++, so it carries a hidden copy and needs only libc, libm and libgcc_s.
-pmpi_sources =
 libexeunt_la_SOURCES =
 nodist_libexeunt_la_SOURCES =
 libexeunt_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(builddir)/src $(ENGINE_CPPFLAGS)
 # An exported function's frame must outlive its last call, which is told where that frame is.
-libexeunt_la_CXXFLAGS = $(AM_CXXFLAGS) -fno-optimize-sibling-calls
+# Libtool drops that flag from the link, where LTO generates the code, unless -Wc passes it on.
+libexeunt_la_CXXFLAGS = $(AM_CXXFLAGS) $(LTO_FLAGS) -fno-optimize-sibling-calls
 libexeunt_la_LIBADD = libcore.la
 libexeunt_la_LDFLAGS = -version-info 0:0:0 -Wl,-z,nodelete -Wl,--gc-sections -Wl,--as-needed \
-	-Wc,-static-libstdc++ -Wl,--exclude-libs,libstdc++.a \
+	-Wc,-fno-optimize-sibling-calls -Wc,-static-libstdc++ -Wl,--exclude-libs,libstdc++.a \
 	-Wl,--version-script=$(srcdir)/src/exports.map
 if !SANITIZED
 libexeunt_la_LDFLAGS += -Wl,-z,defs
@@ -44,29 +45,28 @@ endif
 EXTRA_libexeunt_la_DEPENDENCIES = src/exports.map
 EXTRA_DIST += src/exports.map
 
-if HAVE_CHECK
-check_PROGRAMS += test/unit/unit
-endif
-unit_sources = test/unit/unit.hpp
-test_unit_unit_SOURCES = test/unit/main.cpp
-test_unit_unit_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/test/unit $(CHECK_CFLAGS) $(UCX_CFLAGS)
-test_unit_unit_LDADD = libcore.la $(CHECK_LIBS)
-
-include src/core.mk
-include test/unit/core.mk
-include src/pmpi/pmpi.mk
-include src/lifecycle/exit_hook.mk
-include src/symbolize/source.mk
-include src/report/report.mk
-include src/watch/analysis.mk
-include src/watch/compose.mk
-include src/watch/service.mk
+include src/util/sources.mk
+include src/symbolize/sources.mk
+include src/report/sources.mk
+include src/engine/sources.mk
+include src/watch/schema/sources.mk
+include src/watch/track/sources.mk
+include src/objects/sources.mk
+include src/watch/analysis/sources.mk
+include src/watch/explain/sources.mk
+include src/watch/capture/sources.mk
+include src/watch/agent/sources.mk
+include src/lifecycle/sources.mk
+include src/deferred_free/sources.mk
+include src/pmpi/sources.mk
 include src/tools/exeunt.mk
 include doc/man/man.mk
 include src/tools/tools.mk
 include test/test.mk
+include test/unit/sources.mk
+include test/fuzz/fuzz.mk
 include test/bench/bench.mk
-include src/bundles.mk
+include src/pch.mk
 
 # No list names the tests, the manual's pages or the maintainer's tools, so whole folders go into
 # the tarball, less what a build in the source tree leaves in them.

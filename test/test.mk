@@ -42,7 +42,7 @@ conformance:
 
 # For maint/lint: what this build compiles, and flags that suit all of it.
 print-sources:
-	@echo $(SOURCES) $(bundled_sources)
+	@echo $(SOURCES)
 print-flags:
 	@printf '%s\n' $(DEFS) -I$(abs_builddir) -I$(abs_builddir)/src -I$(srcdir)/test \
 	    $(test_unit_unit_CPPFLAGS) $(describe_la_CPPFLAGS) $(ENGINE_C_COMPILE:-I%=-isystem%)

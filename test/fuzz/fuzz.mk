@@ -17,11 +17,11 @@ fuzz_run = $(MKDIR_P) test/fuzz/corpus/$1 && \
 	sed -n 's/^Done /$1: /p' test/fuzz/$1.log
 
 # Built again when any header changes, since Automake does not track these objects.
-test/fuzz/objects/%.o: %.cpp $(filter %.hpp,$(core_sources) $(viewer_sources))
+test/fuzz/objects/%.o: %.cpp $(filter %.hpp,$(libcore_la_SOURCES) $(libviewer_la_SOURCES))
 	$(AM_V_CXX)$(MKDIR_P) $(@D) && \
 	    $(FUZZ_CXX) $(fuzz_flags) -fsanitize=fuzzer-no-link -I. $(AM_CPPFLAGS) -c -o $@ $<
 
-saved_report_sources = test/fuzz/saved_report.cpp $(viewer_sources) \
+saved_report_sources = test/fuzz/saved_report.cpp $(libviewer_la_SOURCES) \
 	src/report/json.cpp src/report/printable.cpp src/report/rank_set.cpp src/report/text.cpp \
 	src/report/wording.cpp src/symbolize/source.cpp src/symbolize/describer.cpp \
 	src/symbolize/function_name.cpp

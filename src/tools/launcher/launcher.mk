@@ -24,22 +24,21 @@ EXTRA_DIST += $(launcher_sources) src/tools/launcher/programs
 
 launcher_programs = launcher/mpiexec launcher/run launcher/exec_agent launcher/hydra_pmi_proxy
 noinst_DATA += $(launcher_programs) launcher/hydra_hook.so
-CLEANFILES += launcher/common.o launcher/common.cpp
+launcher_objects = $(patsubst src/tools/%.cpp,%.o,$(filter %.cpp,$(launcher_sources)))
+CLEANFILES += $(launcher_objects)
 
 # Never sanitized: a sanitizer's run-time library cannot be linked statically or into the proxy.
 launcher_compile = $(CXX) -I$(srcdir)/src $(CPPFLAGS) -std=c++20 $(WARNING_FLAGS) -fPIC \
 	-fvisibility=hidden -ffunction-sections -fdata-sections $(CXXFLAGS)
 launcher_link = $(launcher_compile) $(LDFLAGS) -Wl,--gc-sections -Wl,--as-needed
 
-# As one unit, for the reason that bundles.mk gives.
-launcher/common.o: $(launcher_sources)
-	@$(MKDIR_P) launcher && printf '#include "%s"\n' \
-	    $(patsubst src/%,%,$(filter %.cpp,$(launcher_sources))) >launcher/common.cpp
-	$(AM_V_CXX)$(launcher_compile) -c -o $@ launcher/common.cpp
+# Built again when any header changes, since Automake does not track these objects.
+$(launcher_objects): launcher/%.o: src/tools/launcher/%.cpp $(filter %.hpp,$(launcher_sources))
+	$(AM_V_CXX)$(MKDIR_P) launcher && $(launcher_compile) -c -o $@ $<
 
-$(launcher_programs): launcher/%: src/tools/launcher/programs/%.cpp launcher/common.o
+$(launcher_programs): launcher/%: src/tools/launcher/programs/%.cpp $(launcher_objects)
 	$(AM_V_CXXLD)$(launcher_link) $(STATIC_LDFLAGS) -o $@ $^
 
-launcher/hydra_hook.so: src/tools/launcher/programs/hydra_hook.cpp launcher/common.o
+launcher/hydra_hook.so: src/tools/launcher/programs/hydra_hook.cpp $(launcher_objects)
 	$(AM_V_CXXLD)$(launcher_link) -shared -static-libstdc++ -static-libgcc \
 	    -Wl,--exclude-libs,ALL -o $@ $^ -ldl

@@ -1,9 +1,9 @@
-core_sources += \
-	src/watch/explain/compose.cpp \
-	src/watch/explain/compose.hpp \
+libcore_la_SOURCES += \
 	src/watch/explain/advice.cpp \
 	src/watch/explain/calls.cpp \
 	src/watch/explain/calls.hpp \
+	src/watch/explain/compose.cpp \
+	src/watch/explain/compose.hpp \
 	src/watch/explain/grouping.cpp \
 	src/watch/explain/grouping.hpp \
 	src/watch/explain/headline.cpp \
@@ -13,9 +13,3 @@ core_sources += \
 	src/watch/explain/peers.cpp \
 	src/watch/explain/peers.hpp \
 	src/watch/explain/summary.hpp
-
-unit_sources += \
-	test/unit/watch/explain/compose_scale_test.cpp \
-	test/unit/watch/explain/compose_test.cpp \
-	test/unit/watch/explain/staged_job.cpp \
-	test/unit/watch/explain/staged_job.hpp

@@ -1,18 +1,19 @@
 include_HEADERS += include/exeunt.h include/exeunt.hpp
 
-pmpi_sources += \
+libexeunt_la_SOURCES += \
 	src/pmpi/actions.hpp \
 	src/pmpi/allocation.cpp \
+	src/pmpi/arg_cache.hpp \
 	src/pmpi/attr/attributes.cpp \
 	src/pmpi/attr/attributes.hpp \
-	src/pmpi/init/bootstrap.cpp \
-	src/pmpi/init/bootstrap.hpp \
 	src/pmpi/coll/collectives.cpp \
 	src/pmpi/coll/collectives.hpp \
-	src/pmpi/request/completion.cpp \
-	src/pmpi/request/completion.hpp \
-	src/pmpi/init/engine_ops.cpp \
-	src/pmpi/init/engine_ops.hpp \
+	src/pmpi/comm/create.cpp \
+	src/pmpi/comm/create.hpp \
+	src/pmpi/comm/group_collective.cpp \
+	src/pmpi/comm/group_collective.hpp \
+	src/pmpi/comm/world_ranks.cpp \
+	src/pmpi/comm/world_ranks.hpp \
 	src/pmpi/entry.cpp \
 	src/pmpi/entry.hpp \
 	src/pmpi/errors/errhandlers.cpp \
@@ -22,55 +23,44 @@ pmpi_sources += \
 	src/pmpi/errors/errors.cpp \
 	src/pmpi/errors/errors.hpp \
 	src/pmpi/extensions.cpp \
-	src/pmpi/object/free.cpp \
-	src/pmpi/object/free.hpp \
-	src/pmpi/request/generalized.cpp \
-	src/pmpi/request/generalized.hpp \
+	src/pmpi/fast_path.hpp \
 	src/pmpi/handles.cpp \
 	src/pmpi/handles.hpp \
+	src/pmpi/init/bootstrap.cpp \
+	src/pmpi/init/bootstrap.hpp \
+	src/pmpi/init/engine_ops.cpp \
+	src/pmpi/init/engine_ops.hpp \
 	src/pmpi/init/library.cpp \
-	src/pmpi/object/create.cpp \
-	src/pmpi/object/create.hpp \
-	src/pmpi/comm/group_collective.cpp \
-	src/pmpi/comm/group_collective.hpp \
-	src/pmpi/pt2pt/messages.cpp \
-	src/pmpi/pt2pt/messages.hpp \
-	src/pmpi/rma/one_sided.cpp \
-	src/pmpi/rma/one_sided.hpp \
-	src/pmpi/request/backoff_wait.hpp \
-	src/pmpi/request/polled_waitall.cpp \
-	src/pmpi/request/polled_waitall.hpp \
-	src/pmpi/fast_path.hpp \
-	src/pmpi/request/requests.cpp \
-	src/pmpi/request/requests.hpp \
 	src/pmpi/init/sessions.cpp \
 	src/pmpi/init/sessions.hpp \
-	src/pmpi/arg_cache.hpp \
-	src/pmpi/comm/create.cpp \
-	src/pmpi/comm/create.hpp \
-	src/pmpi/rma/win_free.cpp \
-	src/pmpi/rma/win_free.hpp \
 	src/pmpi/init/world_model.cpp \
 	src/pmpi/init/world_model.hpp \
-	src/pmpi/comm/world_ranks.cpp \
-	src/pmpi/comm/world_ranks.hpp \
-	src/engine/engine.cpp \
-	src/engine/engine.hpp \
-	src/engine/entry_point.hpp \
-	src/engine/header.hpp \
-	src/engine/other_mpi.cpp \
-	src/engine/other_mpi.hpp
+	src/pmpi/object/create.cpp \
+	src/pmpi/object/create.hpp \
+	src/pmpi/object/free.cpp \
+	src/pmpi/object/free.hpp \
+	src/pmpi/pt2pt/messages.cpp \
+	src/pmpi/pt2pt/messages.hpp \
+	src/pmpi/request/backoff_wait.hpp \
+	src/pmpi/request/completion.cpp \
+	src/pmpi/request/completion.hpp \
+	src/pmpi/request/generalized.cpp \
+	src/pmpi/request/generalized.hpp \
+	src/pmpi/request/polled_waitall.cpp \
+	src/pmpi/request/polled_waitall.hpp \
+	src/pmpi/request/requests.cpp \
+	src/pmpi/request/requests.hpp \
+	src/pmpi/rma/one_sided.cpp \
+	src/pmpi/rma/one_sided.hpp \
+	src/pmpi/rma/win_free.cpp \
+	src/pmpi/rma/win_free.hpp
 
 if ENGINE_OPENMPI
-pmpi_sources += \
-	src/engine/openmpi/family.cpp \
-	src/pmpi/fortran/openmpi.cpp \
-	src/engine/openmpi/traits.hpp
+libexeunt_la_SOURCES += \
+	src/pmpi/fortran/openmpi.cpp
 else
-pmpi_sources += \
-	src/engine/mpich/family.cpp \
-	src/pmpi/fortran/mpich.cpp \
-	src/engine/mpich/traits.hpp
+libexeunt_la_SOURCES += \
+	src/pmpi/fortran/mpich.cpp
 endif
 
 generator = \

@@ -1,0 +1,32 @@
+libcore_la_SOURCES += \
+	src/lifecycle/cleanup.cpp \
+	src/lifecycle/cleanup.hpp \
+	src/lifecycle/engine_ops.hpp \
+	src/lifecycle/exit.cpp \
+	src/lifecycle/exit.hpp \
+	src/lifecycle/finalize.cpp \
+	src/lifecycle/finalize.hpp \
+	src/lifecycle/finalize_diagnostics.cpp \
+	src/lifecycle/finalize_diagnostics.hpp \
+	src/lifecycle/hooks.cpp \
+	src/lifecycle/hooks.hpp \
+	src/lifecycle/init_timeout.cpp \
+	src/lifecycle/init_timeout.hpp \
+	src/lifecycle/instances.cpp \
+	src/lifecycle/instances.hpp \
+	src/lifecycle/leftovers.cpp \
+	src/lifecycle/leftovers.hpp \
+	src/lifecycle/notices.cpp \
+	src/lifecycle/notices.hpp \
+	src/lifecycle/releases.cpp \
+	src/lifecycle/releases.hpp \
+	src/lifecycle/state.hpp \
+	src/lifecycle/watching.cpp \
+	src/lifecycle/watching.hpp
+
+# Two empty libraries that differ only in what they need. src/lifecycle/exit.cpp says why.
+pkglib_LTLIBRARIES += exit_hook.la exit_hook_ucx.la
+exit_hook_la_SOURCES = src/lifecycle/exit_hook.c
+exit_hook_la_LDFLAGS = -module -avoid-version -Wl,--no-as-needed,$(ENGINE_LIBRARY)
+exit_hook_ucx_la_SOURCES = $(exit_hook_la_SOURCES)
+exit_hook_ucx_la_LDFLAGS = $(exit_hook_la_LDFLAGS) $(filter -L%,$(UCX_LIBS)) -Wl,-lucp

@@ -1,0 +1,28 @@
+libcore_la_SOURCES += \
+	src/report/json.cpp \
+	src/report/notice.hpp \
+	src/report/output.cpp \
+	src/report/output.hpp \
+	src/report/printable.cpp \
+	src/report/printable.hpp \
+	src/report/publish.cpp \
+	src/report/rank_set.cpp \
+	src/report/rank_set.hpp \
+	src/report/report.cpp \
+	src/report/report.hpp \
+	src/report/schema.hpp \
+	src/report/text.cpp \
+	src/report/wording.cpp \
+	src/report/wording.hpp
+
+# What only the command needs, and so stays out of the library in every rank.
+noinst_LTLIBRARIES += libviewer.la
+libviewer_la_SOURCES = \
+	src/report/viewer/graph.cpp \
+	src/report/viewer/graph.hpp \
+	src/report/viewer/html.cpp \
+	src/report/viewer/html.hpp \
+	src/report/viewer/load.cpp \
+	src/report/viewer/load.hpp \
+	src/report/viewer/markup.hpp \
+	src/report/viewer/style.hpp

@@ -1,0 +1,22 @@
+libcore_la_SOURCES += \
+	src/util/exit_status.hpp \
+	src/util/hash.hpp \
+	src/util/job.cpp \
+	src/util/job.hpp \
+	src/util/modules.cpp \
+	src/util/modules.hpp \
+	src/util/object_kind.hpp \
+	src/util/proc.cpp \
+	src/util/proc.hpp \
+	src/util/relaxed.hpp \
+	src/util/scope.hpp \
+	src/util/settings.cpp \
+	src/util/settings.hpp \
+	src/util/signal_handlers.cpp \
+	src/util/signal_handlers.hpp \
+	src/util/site.hpp \
+	src/util/threading.hpp \
+	src/util/threads.cpp \
+	src/util/threads.hpp \
+	src/util/worker_thread.cpp \
+	src/util/worker_thread.hpp

@@ -1,0 +1,9 @@
+libcore_la_SOURCES += \
+	src/watch/capture/capture.cpp \
+	src/watch/capture/capture.hpp \
+	src/watch/capture/dependencies.cpp \
+	src/watch/capture/dependencies.hpp \
+	src/watch/capture/describe.cpp \
+	src/watch/capture/describe.hpp \
+	src/watch/capture/engine_threads.cpp \
+	src/watch/capture/engine_threads.hpp
