@@ -1,6 +1,6 @@
 ACLOCAL_AMFLAGS = -I maint/m4
 
-AM_CPPFLAGS = -I$(srcdir)/src -I$(srcdir)/include
+AM_CPPFLAGS = -I$(srcdir)/src -I$(srcdir)/include $(ASSERTION_FLAGS)
 common_flags = $(WARNING_FLAGS) $(SANITIZER_FLAGS) -pthread -fvisibility=hidden -fno-plt \
 	-ffunction-sections -fdata-sections
 AM_CFLAGS = $(common_flags)

@@ -1,4 +1,4 @@
-# EXEUNT_COMPILER: C++20, warnings, sanitizers, LTO, and how libtool links C++.
+# EXEUNT_COMPILER: C++20, warnings, assertions, sanitizers, LTO, and how libtool links C++.
 AC_DEFUN([EXEUNT_COMPILER], [
 AC_MSG_CHECKING([whether $CXX compiles C++20])
 exeunt_saved=$CXXFLAGS
@@ -14,6 +14,11 @@ WARNING_FLAGS="-Wall -Wextra"
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [WARNING_FLAGS="$WARNING_FLAGS -Werror"])
 AC_SUBST([WARNING_FLAGS])
+
+AC_ARG_ENABLE([assertions],
+    [AS_HELP_STRING([--enable-assertions], [check internal invariants, and abort if one fails])])
+AS_IF([test "$enable_assertions" = yes], [ASSERTION_FLAGS=-DEXEUNT_ENABLE_ASSERTIONS])
+AC_SUBST([ASSERTION_FLAGS])
 
 AC_ARG_WITH([sanitizer],
     [AS_HELP_STRING([--with-sanitizer=LIST], [build with address,undefined or with thread])],

@@ -1,4 +1,6 @@
 libcore_la_SOURCES += \
+	src/util/assert.cpp \
+	src/util/assert.hpp \
 	src/util/exit_status.hpp \
 	src/util/hash.hpp \
 	src/util/job.cpp \
