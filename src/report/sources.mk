@@ -1,4 +1,6 @@
 libcore_la_SOURCES += \
+	src/report/debug_log.cpp \
+	src/report/debug_log.hpp \
 	src/report/json.cpp \
 	src/report/notice.hpp \
 	src/report/output.cpp \

@@ -146,6 +146,7 @@ constexpr std::array table = {
                                       "where the agents of a job on several nodes listen"),
     free_text<&Settings::report_dir>("EXEUNT_REPORT_DIR", "a folder",
                                      "also write each report there, as JSON"),
+    toggle<&Settings::debug>("EXEUNT_DEBUG", "log each decision of the watch, and why"),
 };
 
 std::size_t edit_distance(std::string_view from, std::string_view to) {

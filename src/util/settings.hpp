@@ -23,6 +23,7 @@ struct Settings {
     std::chrono::milliseconds watch_delay{200};
     std::string net_devices;
     std::string report_dir;
+    bool debug = false;
 };
 
 struct SettingInfo {
