@@ -1,10 +1,10 @@
 // The engine: its entry points, and all that differs between engines.
 #pragma once
 
-#include "base/object_kind.hpp"
-#include "base/site.hpp"
 #include "engine/entry_point.hpp"
 #include "engine/header.hpp"
+#include "util/object_kind.hpp"
+#include "util/site.hpp"
 
 #include <string_view>
 #include <type_traits>
@@ -126,8 +126,5 @@ bool can_restart();
 
 // Whether MPI_COMM_WORLD exists while only sessions are open.
 bool has_world_without_init();
-
-// Called before an object gets attributes, for engines whose Fortran needs help to find them.
-void will_have_attributes(Kind kind, Handle handle);
 
 } // namespace exeunt::engine

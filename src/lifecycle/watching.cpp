@@ -1,48 +1,27 @@
 #include "lifecycle/watching.hpp"
 
-#include "base/scope.hpp"
-#include "lifecycle/capture.hpp"
-#include "lifecycle/describe.hpp"
-#include "lifecycle/job.hpp"
 #include "lifecycle/state.hpp"
-#include "registry/epochs.hpp"
-#include "registry/registry.hpp"
 #include "report/notice.hpp"
-#include "watch/slot.hpp"
+#include "util/job.hpp"
+#include "util/scope.hpp"
+#include "watch/capture/capture.hpp"
+#include "watch/capture/describe.hpp"
+#include "watch/track/slot.hpp"
 
 namespace exeunt::lifecycle {
 namespace {
 
-using registry::Epochs;
-using watch::Departure;
-
-template <class Action>
-void with_window(watch::ObjectId id, Action action) {
-    registry::objects.visit_living(Kind::window, [&](registry::Object &window) {
-        if (window.team->id == id) action(*window.team->epochs);
-    });
-}
-
-class ThisRank : public watch::Subject {
+class ThisRank : public watch::WatchedRank {
 public:
     void (*abort_engine)(int status) = nullptr;
+    watch::agent::Resolver *own_resolver = nullptr;
 
-    watch::RankState capture() override { return capture_state(exiting); }
-    watch::RankDetail describe() override { return describe_rank(); }
+    watch::RankState capture() override {
+        return watch::capture_state(exiting, state.initialized() ? &finalize_log() : nullptr);
+    }
+    watch::RankDetail describe() override { return watch::describe_rank(); }
 
-    Vote prepare(const Departure &departure) override {
-        Vote vote = Vote::stranger;
-        with_window(departure.window,
-                    [&](Epochs &epochs) { vote = epochs.prepare_departure(departure.ranks); });
-        return vote;
-    }
-    void settle(const Departure &departure, bool commit, const std::string &freed) override {
-        with_window(departure.window,
-                    [&](Epochs &epochs) { epochs.settle_departure(commit, freed); });
-    }
-    void leave(const Departure &departure) override {
-        with_window(departure.window, [](Epochs &epochs) { epochs.allow_leaving(); });
-    }
+    watch::agent::Resolver &resolver() override { return *own_resolver; }
 
     void abort_job(int status) override {
         state.disown();
@@ -55,6 +34,7 @@ public:
 struct Watching {
     ThisRank rank;
     Settings agreed;
+    watch::CollectiveLog finalize_log;
     std::unique_ptr<watch::Service> service;
     Relaxed<bool> started;
     Relaxed<bool> defers;
@@ -94,15 +74,17 @@ Settings agree_on_settings(watch::Bootstrap &bootstrap) {
 
 } // namespace
 
-void start_watching(watch::Bootstrap &bootstrap, void (*abort_job)(int status)) {
+void start_watching(watch::Bootstrap &bootstrap, watch::agent::Resolver &resolver,
+                    void (*abort_job)(int status)) {
     auto &watching = immortal<Watching>();
     watching.started = true;
     watching.rank.abort_engine = abort_job;
+    watching.rank.own_resolver = &resolver;
     watching.agreed = agree_on_settings(bootstrap);
     if (!watching.agreed.watch) return;
     watching.defers = watching.agreed.on_deadlock == OnDeadlock::defer;
     watching.service = watch::Service::start(bootstrap, watching.rank, watching.agreed);
-    if (watching.service != nullptr) watch::share_beats(watching.service->beats());
+    if (watching.service != nullptr) watch::share_sequences(watching.service->sequences());
 }
 
 void stop_watching() {
@@ -120,6 +102,10 @@ bool job_defers_frees() {
     return immortal<Watching>().defers;
 }
 
+watch::CollectiveLog &finalize_log() {
+    return immortal<Watching>().finalize_log;
+}
+
 void hurry_watch() {
     if (const auto &service = immortal<Watching>().service) service->hurry();
 }
@@ -131,7 +117,8 @@ void tell_watch_all_are_finalizing() {
 void tell_watch_of_exit(bool certain) {
     auto &watching = immortal<Watching>();
     watching.rank.exiting = true;
-    if (watching.service != nullptr) watching.service->depart(certain && !job().ranks_may_fail);
+    if (watching.service != nullptr)
+        watching.service->on_exit_without_finalize(certain && !job().ranks_may_fail);
 }
 
 } // namespace exeunt::lifecycle

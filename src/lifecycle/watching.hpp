@@ -1,12 +1,14 @@
 // Starts and stops the watch, and answers it for this rank.
 #pragma once
 
-#include "watch/service.hpp"
+#include "watch/agent/service.hpp"
+#include "watch/track/collective_log.hpp"
 
 namespace exeunt::lifecycle {
 
 // Collective. Rank 0's settings for the watch hold for the job. `abort_job` calls MPI_Abort.
-void start_watching(watch::Bootstrap &bootstrap, void (*abort_job)(int status));
+void start_watching(watch::Bootstrap &bootstrap, watch::agent::Resolver &resolver,
+                    void (*abort_job)(int status));
 void stop_watching();
 
 // Whether start_watching has been called since the last stop, even if the watch could not run.
@@ -14,6 +16,9 @@ bool watch_was_started();
 
 // The same on every rank.
 bool job_defers_frees();
+
+// Finalize's own collectives.
+watch::CollectiveLog &finalize_log();
 
 void hurry_watch();
 void tell_watch_all_are_finalizing();

@@ -1,0 +1,15 @@
+libcore_la_SOURCES += \
+	src/watch/explain/advice.cpp \
+	src/watch/explain/calls.cpp \
+	src/watch/explain/calls.hpp \
+	src/watch/explain/compose.cpp \
+	src/watch/explain/compose.hpp \
+	src/watch/explain/grouping.cpp \
+	src/watch/explain/grouping.hpp \
+	src/watch/explain/headline.cpp \
+	src/watch/explain/hints.cpp \
+	src/watch/explain/names.cpp \
+	src/watch/explain/names.hpp \
+	src/watch/explain/peers.cpp \
+	src/watch/explain/peers.hpp \
+	src/watch/explain/summary.hpp
