@@ -1,6 +1,6 @@
 ACLOCAL_AMFLAGS = -I maint/m4
 
-AM_CPPFLAGS = -I$(srcdir)/src -I$(srcdir)/include $(ASSERTION_FLAGS)
+AM_CPPFLAGS = -I$(srcdir)/src -I$(builddir)/src -I$(srcdir)/include $(ASSERTION_FLAGS)
 common_flags = $(WARNING_FLAGS) $(SANITIZER_FLAGS) -pthread -fvisibility=hidden -fno-plt \
 	-ffunction-sections -fdata-sections
 AM_CFLAGS = $(common_flags)
@@ -31,7 +31,7 @@ libcore_la_CXXFLAGS = $(AM_CXXFLAGS) $(LTO_FLAGS)
 # their own libstdc++, so it carries a hidden copy and needs only libc, libm and libgcc_s.
 libexeunt_la_SOURCES =
 nodist_libexeunt_la_SOURCES =
-libexeunt_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(builddir)/src $(ENGINE_CPPFLAGS)
+libexeunt_la_CPPFLAGS = $(AM_CPPFLAGS) $(ENGINE_CPPFLAGS)
 # An exported function's frame must outlive its last call, which is told where that frame is.
 # Libtool drops that flag from the link, where LTO generates the code, unless -Wc passes it on.
 libexeunt_la_CXXFLAGS = $(AM_CXXFLAGS) $(LTO_FLAGS) -fno-optimize-sibling-calls

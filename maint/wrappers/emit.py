@@ -33,13 +33,30 @@ def instance_of(function: Function) -> str:
 
 
 def expand(text: str, function: Function, rule: Rule) -> str:
+    if len(rule.arguments) > len(function.parameters):
+        raise ValueError(f"{function.symbol} has fewer arguments than its rule names")
     requests = [one.name for one in outputs(function) if one.written_type == "MPI_Request"]
     objects = [one.name for one in outputs(function) if one.written_type in KINDS]
     words = {"form": f"Form::{rule.form}", "request": requests[-1] if requests else "nullptr",
              "made": made_by(function), "new": objects[-1] if objects else "nullptr",
              "instance": instance_of(function),
-             **{str(index): one.name for index, one in enumerate(function.parameters, 1)}}
-    return re.sub(r"\$(\w+)", lambda match: words[match[1]], text)
+             **{name: one.name for name, one in zip(rule.arguments, function.parameters)}}
+    if unknown := set(re.findall(r"[$@](\w+)", text)) - words.keys():
+        raise ValueError(f"the rule of {function.symbol} names no argument '{min(unknown)}'")
+    return re.sub(r"([$@])(\w+)", lambda match: "type_" * (match[1] == "@") + words[match[2]], text)
+
+
+def datatypes(function: Function, rule: Rule, find: str) -> dict[str, str]:
+    """The variable for the record of each datatype that is checked, and its definition."""
+    listed = rule.directives.get("types", ";".join(
+        one.name for one in inputs(function, "MPI_Datatype")))
+    records = {}
+    for item in filter(None, expand(listed, function, rule).split(";")):
+        handle, _, condition = item.strip().partition(" if ")
+        name = "type_" + handle.lstrip("*")
+        records[name] = (f"Object *const {name} = {condition or 'true'} ? "
+                         f"{find}<Kind::datatype>({handle}) : nullptr;")
+    return records
 
 
 def operand_checks(function: Function, rule: Rule) -> list[str]:
@@ -50,18 +67,10 @@ def operand_checks(function: Function, rule: Rule) -> list[str]:
             lines += [f"Object *const {name} = find<Kind::{name}>({one.name});",
                       f"if (is_gone({name})) [[unlikely]]",
                       f"    return result_of({info}, refuse_stale(slot, *{name}) ?: forward());"]
-    if "types" in rule.directives:
-        listed = expand(rule.directives["types"], function, rule).split(";")
-        checked = [item.strip().partition(" if ")[::2] for item in listed]
-    else:
-        checked = [(one.name, "") for one in inputs(function, "MPI_Datatype")]
     owner = next((name for type, name in OPERANDS.items() if inputs(function, type)), "nullptr")
-    for name, condition in checked:
-        found = f"find<Kind::datatype>({name})"
-        lines += [f"Object *const type{name[1:]} = "
-                  + (f"{condition} ? {found} : nullptr;" if condition else f"{found};"),
-                  f"if (is_gone(type{name[1:]})) [[unlikely]]",
-                  f"    if (const int error = refuse_stale(slot, *type{name[1:]}, {owner})) "
+    for name, lookup in datatypes(function, rule, "find").items():
+        lines += [lookup, f"if (is_gone({name})) [[unlikely]]",
+                  f"    if (const int error = refuse_stale(slot, *{name}, {owner})) "
                   f"return result_of({info}, error);"]
     return lines
 
@@ -104,14 +113,21 @@ def full_body(function: Function, rule: Rule, caller: str) -> list[str]:
             f"return result_of({info}, {action.replace('(...', '(slot, forward', 1)});"]
 
 
-def fast_body(function: Function, action: str) -> list[str]:
-    start = f"(Opening{{*slot, calls::{function.name}, EXEUNT_CALLER}}, forward, full_path"
-    return [forwarder(function, action),
-            f"const auto full_path = [=, caller = EXEUNT_CALLER] {{ return full_{function.name}"
-            f"({arguments_of(function)}, caller); }};",
-            "Slot *const slot = idle_slot();",
-            "if (slot == nullptr) [[unlikely]] return full_path();",
-            f"return result_of(calls::{function.name}, {action.replace('(...', start, 1)});"]
+def fast_body(function: Function, rule: Rule, action: str) -> list[str]:
+    opening = f"Opening{{*slot, calls::{function.name}, EXEUNT_CALLER}}"
+    lines = [forwarder(function, action),
+             f"const auto full_path = [=, caller = EXEUNT_CALLER] {{ return full_{function.name}"
+             f"({arguments_of(function)}, caller); }};",
+             "Slot *const slot = idle_slot();",
+             "if (slot == nullptr) [[unlikely]] return full_path();"]
+    if action:
+        action = action.replace("(...", f"({opening}, forward, full_path", 1)
+    else:
+        for name, lookup in datatypes(function, rule, "find_live").items():
+            lines += [lookup, f"if ({name} == nullptr) [[unlikely]] return full_path();"]
+        lines.append(f"const DirectEntry entry({opening}, false);")
+        action = rule.directives["does"].replace("(...", "(*slot, forward", 1)
+    return [*lines, f"return result_of(calls::{function.name}, {expand(action, function, rule)});"]
 
 
 def definition(head: str, body: list[str]) -> str:
@@ -123,12 +139,12 @@ def wrapper(function: Function, rule: Rule, has_profiling_name: bool) -> str:
     symbol = function.symbol
     defined = "P" + symbol if has_profiling_name else symbol
     fast = rule.fast_action()
-    hot = fast or ("hot" in rule.directives and rule.form != "persistent")
+    hot = fast is not None or ("hot" in rule.directives and rule.form != "persistent")
     head = f"EXEUNT_EXPORT {'EXEUNT_HOT ' if hot else ''}int {defined}({declared})"
-    if fast:
+    if fast is not None:
         text = definition(f"[[gnu::noinline]] EXEUNT_HOT static int full_{function.name}"
                           f"({declared}, Caller caller)", full_body(function, rule, "caller"))
-        text += definition(head, fast_body(function, expand(fast, function, rule)))
+        text += definition(head, fast_body(function, rule, fast))
     else:
         text = definition(head, full_body(function, rule, "EXEUNT_CALLER"))
     if has_profiling_name:
@@ -142,19 +158,29 @@ def wrappers_source(texts: list[str]) -> str:
             "using namespace exeunt::pmpi;\n\n" + "\n".join(texts))
 
 
+def calls_header(rules: list[tuple[Function, Rule]]) -> str:
+    lines = []
+    for function, rule in rules:
+        twin = rule.directives.get("twin")
+        family = "MPI_" + twin if twin else function.symbol.removesuffix("_c")
+        classes = ", ".join(f"CallClass::{name}" for name in rule.classes())
+        lines.append(f'inline constexpr CallInfo {function.name}{{"{function.symbol}", "{family}", '
+                     f"{{{classes}}}}};\n")
+    classified = ", ".join(f"&{function.name}" for function, rule in rules if rule.classes())
+    return (HEAD + '#pragma once\n\n#include "util/site.hpp"\n\nnamespace exeunt::calls {\n\n'
+            + "".join(lines) + f"inline constexpr const CallInfo *classified[] = {{{classified}}};"
+            + "\n\n} // namespace exeunt::calls\n")
+
+
 def api_header(functions: list[Function], data: list[str],
                predefined: list[tuple[str, str]]) -> str:
     members = [f"    EntryPointOf<decltype(::{one.symbol}), drops_handled_errors, "
-               f"{str(one.name.endswith('_call_errhandler')).lower()}>::Type {one.name};\n"
-               for one in functions]
+               f"calls::{one.name}.is(CallClass::raises)>::Type {one.name};\n" for one in functions]
     members += [f"    void *{symbol};\n" for symbol in data]
-    infos = [f'inline constexpr CallInfo {one.name}{{"{one.symbol}", '
-             f'"{one.symbol.removesuffix("_c")}"}};\n' for one in functions]
     handles = "".join(f" \\\n    each({kind}, {name})" for kind, name in predefined)
-    return (HEAD + "#pragma once\n\nnamespace exeunt::engine {\n\nstruct Api {\n" + "".join(members)
+    return (HEAD + '#pragma once\n\n#include "generated/calls.hpp"\n\n'
+            "namespace exeunt::engine {\n\nstruct Api {\n" + "".join(members)
             + "};\n\nvoid resolve(Api &api, void *library);\n\n} // namespace exeunt::engine\n\n"
-            + "namespace exeunt::calls {\n\n" + "".join(infos)
-            + "\n} // namespace exeunt::calls\n"
             + f"#define EXEUNT_PREDEFINED_HANDLES(each){handles}\n")
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 FORMS = {"blocking": "{}", "nonblocking": "I{}", "persistent": "{}_init"}
 DIRECTIVES = {"does", "passes", "owns", "forms", "anytime", "types", "keeps", "hot", "fast",
-              "fast-blocking"}
+              "fast-blocking", "class", "twin"}
 
 
 @dataclass
@@ -14,6 +14,10 @@ class Rule:
     name: str
     form: str = "blocking"
     directives: dict[str, str] = field(default_factory=dict)
+    arguments: list[str] = field(default_factory=list)  # the standard's names for the first ones
+
+    def classes(self) -> list[str]:
+        return self.directives.get("class", "").split() if self.form == "blocking" else []
 
     def fast_action(self) -> str | None:
         if self.form == "blocking" and "fast-blocking" in self.directives:
@@ -27,14 +31,13 @@ def name_in_form(name: str, form: str) -> str:
 
 
 def read_paragraph(lines: list[str]) -> list[Rule]:
-    names: list[str] = []
+    head, _, arguments = " ".join(line for line in lines if line[0] != " ").partition("(")
+    names = head.split()
     directives: dict[str, str] = {}
     last = ""
-    for line in lines:
+    for line in (line for line in lines if line[0] == " "):
         word, _, rest = line.strip().partition(" ")
-        if not line.startswith(" "):
-            names += line.split()
-        elif line.startswith(" " * 8) and last:
+        if line.startswith(" " * 8) and last:
             directives[last] += " " + line.strip()
         elif word in DIRECTIVES:
             directives[word] = rest.strip()
@@ -44,7 +47,8 @@ def read_paragraph(lines: list[str]) -> list[Rule]:
     if sum(action in directives for action in ("does", "passes", "owns")) != 1:
         raise ValueError(f"{names[0]} needs one of does, passes and owns")
     forms = list(FORMS) if "forms" in directives else ["blocking"]
-    return [Rule(name_in_form(name, form), form, directives) for name in names for form in forms]
+    return [Rule(name_in_form(name, form), form, directives, arguments.rstrip(")").split())
+            for name in names for form in forms]
 
 
 def read_table(path: Path) -> dict[str, Rule]:

@@ -4,7 +4,6 @@
 #pragma once
 
 #include "pmpi/coll/collectives.hpp"
-#include "pmpi/object/create.hpp"
 #include "pmpi/pt2pt/messages.hpp"
 
 namespace exeunt::pmpi {
@@ -57,25 +56,6 @@ int fast_collective(const Opening &opening, const Function &forward, const Full 
     };
     key.call = &opening.info;
     return collective_cache.follow(key, on_hit, full_path);
-}
-
-template <class Function, class Full>
-int fast_make_datatype(const Opening &opening, const Function &forward, const Full &full_path,
-                       MPI_Datatype part, const MPI_Datatype *type) {
-    const Object *record = find_live<Kind::datatype>(part);
-    if (record == nullptr) [[unlikely]]
-        return full_path();
-    const DirectEntry entry(opening, false);
-    return make_datatype(opening.slot, forward, record->listed_blocks, type);
-}
-
-template <class Function, class Full>
-int fast_commit(const Opening &opening, const Function &forward, const Full &full_path,
-                const MPI_Datatype *type) {
-    if (type == nullptr || find_live<Kind::datatype>(*type) == nullptr) [[unlikely]]
-        return full_path();
-    const DirectEntry entry(opening, false);
-    return forward();
 }
 
 } // namespace exeunt::pmpi

@@ -72,6 +72,7 @@ generator = \
 generated = \
 	src/generated/api.cpp \
 	src/generated/api.hpp \
+	src/generated/calls.hpp \
 	src/generated/wrappers0.cpp \
 	src/generated/wrappers1.cpp
 generate = $(PYTHON) $(srcdir)/maint/generate-wrappers $(srcdir)/src/pmpi/calls.txt \

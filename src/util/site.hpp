@@ -5,6 +5,7 @@
 #include "util/relaxed.hpp"
 
 #include <cstdint>
+#include <initializer_list>
 #include <string_view>
 
 namespace exeunt {
@@ -12,14 +13,36 @@ namespace exeunt {
 // Any of an engine's handles.
 using Handle = std::uintptr_t;
 
+// What src/pmpi/calls.txt says of a call, for code that treats some calls differently.
+enum class CallClass : std::uint8_t {
+    frees,             // a communicator, window or file, so it is the last collective on it
+    waits_to_free,     // such a free that may wait for the other members
+    only_synchronizes, // a collective that moves no data and needs every member
+    completes,         // a wait or test, which may run the callbacks of a generalized request
+    on_window,         // it may block on a window
+    on_file,           // it may block on a file
+    ends_instance,     // it finalizes the world model or a session
+    ends_world,        // it finalizes the world model
+    reads_attribute,
+    raises, // its job is to call an error handler
+};
+
 struct CallInfo {
     constexpr explicit CallInfo(std::string_view call_name) : CallInfo(call_name, call_name) {}
-    constexpr CallInfo(std::string_view call_name, std::string_view family_name)
-        : name(call_name), family(family_name), hash(hash_text(family_name)) {}
+    constexpr CallInfo(std::string_view call_name, std::string_view family_name,
+                       std::initializer_list<CallClass> listed = {})
+        : name(call_name), family(family_name), hash(hash_text(family_name)) {
+        for (const CallClass each : listed) classes |= 1U << static_cast<unsigned>(each);
+    }
+
+    [[nodiscard]] constexpr bool is(CallClass wanted) const {
+        return (classes >> static_cast<unsigned>(wanted) & 1U) != 0;
+    }
 
     std::string_view name;
     std::string_view family; // calls of one family match each other: MPI_Bcast and MPI_Bcast_c
     std::uint64_t hash;      // of the family
+    std::uint32_t classes = 0;
 };
 
 struct Site {

@@ -42,7 +42,7 @@ classified() {
     root=$(dirname "$0")/../..
     "$root/maint/generate-wrappers" --check "$root/src/pmpi/calls.txt" /dev/null "$engine" ||
         fail 'a function is not classified'
-    sed 's/^Type_dup$/Type_forgotten/' "$root/src/pmpi/calls.txt" >lacking.txt
+    sed 's/^Type_dup /Type_forgotten /' "$root/src/pmpi/calls.txt" >lacking.txt
     ! "$root/maint/generate-wrappers" --check lacking.txt /dev/null "$engine" >missing ||
         fail 'a missing function went unnoticed'
     prints MPI_Type_dup cat missing

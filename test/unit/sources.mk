@@ -47,7 +47,8 @@ test_unit_unit_SOURCES = \
 	test/unit/watch/explain/compose_scale_test.cpp \
 	test/unit/watch/explain/compose_test.cpp \
 	test/unit/watch/explain/staged_job.cpp \
-	test/unit/watch/explain/staged_job.hpp
+	test/unit/watch/explain/staged_job.hpp \
+	test/unit/watch/schema/call_class_test.cpp
 test_unit_unit_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/test/unit $(CHECK_CFLAGS) $(UCX_CFLAGS) \
 	-DEXEUNT_SOURCE_ROOT='"$(abs_srcdir)"' \
 	-DEXEUNT_SNAPSHOTS='"$(abs_srcdir)/test/unit/watch/analysis/snapshots"' \

@@ -19,12 +19,12 @@ public:
     std::optional<Value> get_value(int key);
 
     // The fast path of C's set: true if it replaced a value that has no delete callback.
-    bool try_replace(int key, void *pointer) {
-        const Table::Edit edit(table_);
+    // A caller that is `alone` knows that no other thread may be in MPI.
+    bool try_replace(int key, void *pointer, bool alone = false) {
+        std::optional<Table::Edit> edit;
+        if (!alone) edit.emplace(table_);
         return table_.replace_plain(key, pointer);
     }
-    // The same, where no other thread may be in MPI.
-    bool try_replace_alone(int key, void *pointer) { return table_.replace_plain(key, pointer); }
 
     // The caller holds a reference to the keyval. If a callback fails, the old value stays.
     int set(Handle owner, Keyval &keyval, const Value &value);

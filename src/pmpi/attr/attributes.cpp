@@ -61,7 +61,7 @@ int with_attribute(const CallInfo &info, Caller caller, Kind kind, Handle handle
     Object *object = registry.find(kind, handle);
     if (object == nullptr || !object->is_live()) {
         // An operator may be handed a datatype that is the engine's own, or has been freed.
-        if (slot.in_engines_callback() && info.name.ends_with("get_attr")) return MPI_SUCCESS;
+        if (slot.in_engines_callback() && info.is(CallClass::reads_attribute)) return MPI_SUCCESS;
         return refuse_object(slot, object, kind, handle);
     }
     Keyval *keyval = keyvals.acquire(key);
@@ -144,7 +144,8 @@ int free_keyval(const CallInfo &info, Caller caller, Forward forward, Kind kind,
         keyvals.free(*keyval, site);
     } else {
         const Keyvals::History history = keyvals.history(*key);
-        if (history.freed_at.call == nullptr || !history.freed_at.call->name.ends_with("inalize"))
+        if (history.freed_at.call == nullptr ||
+            !history.freed_at.call->is(CallClass::ends_instance))
             return refuse_keyval(slot, nullptr, kind, *key);
         lifecycle::warn_late_free(
             site, {.label = "the keyval", .made = history.made, .freed = history.freed_at});
@@ -173,9 +174,8 @@ int get_from_c(const CallInfo &info, Caller caller, Kind kind, Handle handle, in
         });
     const auto read = [&](const Object &object) {
         void *value = nullptr;
-        *flag = object.attributes.get(key, value) ? 1 : 0;
-        if (*flag != 0) *static_cast<void **>(out) = value;
-        return MPI_SUCCESS;
+        const bool found = object.attributes.get(key, value);
+        return answer_get(found, value, out, flag);
     };
     // An absent attribute is common too, and takes no reference to the keyval.
     const Object *known = registry.find(kind, handle);
@@ -202,9 +202,7 @@ int set_value(const CallInfo &info, Caller caller, Kind kind, Handle handle, int
 
 int set_from_c(const CallInfo &info, Caller caller, Kind kind, Handle handle, int key,
                void *value) {
-    if (Object *object = registry.try_find(kind, handle);
-        object != nullptr && object->attributes.try_replace(key, value))
-        return MPI_SUCCESS;
+    if (replace_attribute(kind, handle, key, value, false)) return MPI_SUCCESS;
     if (Keyvals::is_ours(key) || key == MPI_KEYVAL_INVALID)
         return set_value(info, caller, kind, handle, key, Value::from_c(value));
     return forward_with_checks(info, caller, kind, handle, [&] {

@@ -38,25 +38,39 @@ int get_from_c(const CallInfo &info, Caller caller, Kind kind, Handle handle, in
                int *flag);
 int set_from_c(const CallInfo &info, Caller caller, Kind kind, Handle handle, int key, void *value);
 
-// An attribute that is there shows that the object and the keyval are valid, so the common case
-// checks nothing else. It writes no shared memory, so threads do not slow each other.
+// C's get leaves the value alone unless it is found (MPI-4.1, 7.7.2).
+inline int answer_get(bool found, void *value, void *out, int *flag) {
+    if (found) *static_cast<void **>(out) = value;
+    *flag = found ? 1 : 0;
+    return MPI_SUCCESS;
+}
+
+// An attribute that is there shows that the object and the keyval are valid, so the fast paths
+// check nothing else. That of a get writes no shared memory, so threads do not slow each other.
 template <Kind kind>
-[[gnu::always_inline]] inline bool found_attribute(Native<kind> handle, int key, void *out,
-                                                   int *flag) {
+[[gnu::always_inline]] inline int get_attribute(const CallInfo &info, Caller caller,
+                                                Native<kind> handle, int key, void *out,
+                                                int *flag) {
     const Object *object = registry.try_find(kind, to_handle(handle));
     void *value = nullptr;
     if (object == nullptr || !object->attributes.try_get(key, value) || out == nullptr ||
         flag == nullptr) [[unlikely]]
-        return false;
-    *static_cast<void **>(out) = value;
-    *flag = 1;
-    return true;
+        return get_from_c(info, caller, kind, to_handle(handle), key, out, flag);
+    return answer_get(true, value, out, flag);
+}
+
+[[gnu::always_inline]] inline bool replace_attribute(Kind kind, Handle handle, int key, void *value,
+                                                     bool alone) {
+    Object *object = registry.try_find(kind, handle);
+    return object != nullptr && object->attributes.try_replace(key, value, alone);
 }
 
 template <Kind kind>
-[[gnu::always_inline]] inline bool replaced_attribute(Native<kind> handle, int key, void *value) {
-    Object *object = registry.try_find(kind, to_handle(handle));
-    return object != nullptr && !concurrent && object->attributes.try_replace_alone(key, value);
+[[gnu::always_inline]] inline int set_attribute(const CallInfo &info, Caller caller,
+                                                Native<kind> handle, int key, void *value) {
+    if (!concurrent && replace_attribute(kind, to_handle(handle), key, value, true))
+        return MPI_SUCCESS;
+    return set_from_c(info, caller, kind, to_handle(handle), key, value);
 }
 
 // Runs the copy callbacks of a dup. On a failure the copy has no attributes left.

@@ -12,10 +12,10 @@ void note_operand(watch::Request &record, const Pattern &pattern) {
 } // namespace
 
 int block_in_collective(Slot &slot, Forward forward, Object *object, WaitTraits traits,
-                        watch::Waiting how, const CallInfo *counts_as) {
+                        watch::Waiting how) {
     CommState *comm_state = watched(object);
     if (comm_state == nullptr) return wait_on_unknown(slot, forward);
-    enter(slot, *comm_state, {}, traits, watch::any_rank, slot.wait, counts_as);
+    enter(slot, *comm_state, {}, traits, watch::any_rank, slot.wait);
     return or_distrust(*comm_state, [&] { return block(slot, forward, how); });
 }
 
@@ -33,12 +33,12 @@ void cache_collective(const Slot &slot, Object &comm, const Pattern &pattern, Co
 }
 
 int begin_collective(Slot &slot, Forward forward, Object *object, const Pattern &pattern,
-                     WaitTraits traits, MPI_Request *request, const CallInfo *counts_as) {
+                     WaitTraits traits, MPI_Request *request) {
     CommState *comm_state = watched(object);
     if (comm_state == nullptr)
         return begin_request(slot, forward, {.kind = DependencyKind::unknown}, nullptr, request);
     watch::WaitRecord wait;
-    enter(slot, *comm_state, pattern, traits, awaited_root(*object, pattern), wait, counts_as);
+    enter(slot, *comm_state, pattern, traits, awaited_root(*object, pattern), wait);
     const int error = or_distrust(*comm_state, forward);
     if (watch::Request *record = track(slot, error, request)) {
         record->wait = wait;
@@ -64,12 +64,10 @@ int init_collective(Slot &slot, Forward forward, Object *comm, const Pattern &pa
     return error;
 }
 
-int file_collective(Slot &slot, Forward forward, Object *file, const CallInfo *counts_as,
-                    MPI_Request *request) {
+int file_collective(Slot &slot, Forward forward, Object *file, MPI_Request *request) {
     constexpr WaitTraits traits{.sync = SyncKind::loose, .does_io = true};
-    return request == nullptr
-               ? block_in_collective(slot, forward, file, traits, watch::Waiting::single, counts_as)
-               : begin_collective(slot, forward, file, {}, traits, request, counts_as);
+    return request == nullptr ? block_in_collective(slot, forward, file, traits)
+                              : begin_collective(slot, forward, file, {}, traits, request);
 }
 
 } // namespace exeunt::pmpi

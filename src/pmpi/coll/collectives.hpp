@@ -80,11 +80,9 @@ inline int awaited_root(const Object &comm, const Pattern &pattern) {
 // Counts a collective of `comm_state`, and says in `wait` that it is waited for.
 [[gnu::always_inline]] inline void enter(const Slot &slot, CommState &comm_state,
                                          const Pattern &pattern, WaitTraits traits, int root,
-                                         watch::WaitRecord &wait,
-                                         const CallInfo *counts_as = nullptr) {
+                                         watch::WaitRecord &wait) {
     const std::uint64_t ordinal =
-        comm_state.log.enter(pattern.args(counts_as != nullptr ? *counts_as : *slot.site().call),
-                             slot.frame.return_address);
+        comm_state.log.enter(pattern.args(*slot.site().call), slot.frame.return_address);
     wait.set_collective(traits, comm_state.id, ordinal, root);
 }
 
@@ -100,11 +98,10 @@ template <class Function>
 
 // For a collective that makes or frees, or is on a window or file. `object` may be null.
 int block_in_collective(Slot &slot, Forward forward, Object *object, WaitTraits traits,
-                        watch::Waiting how = watch::Waiting::single,
-                        const CallInfo *counts_as = nullptr);
+                        watch::Waiting how = watch::Waiting::single);
 
 int begin_collective(Slot &slot, Forward forward, Object *object, const Pattern &pattern,
-                     WaitTraits traits, MPI_Request *request, const CallInfo *counts_as = nullptr);
+                     WaitTraits traits, MPI_Request *request);
 int init_collective(Slot &slot, Forward forward, Object *comm, const Pattern &pattern,
                     MPI_Request *request);
 
@@ -127,7 +124,7 @@ template <Form form, class Function>
 
 void cache_collective(const Slot &slot, Object &comm, const Pattern &pattern, CollectiveKey key);
 
-// One that has a quick way.
+// One that has a fast path.
 template <Form form, class Function>
 [[gnu::always_inline]] inline int collective(Slot &slot, const Function &forward, Object *comm,
                                              const Pattern &pattern, MPI_Request *request,
@@ -138,7 +135,6 @@ template <Form form, class Function>
 }
 
 // Nonblocking if there is a `request`.
-int file_collective(Slot &slot, Forward forward, Object *file, const CallInfo *counts_as,
-                    MPI_Request *request);
+int file_collective(Slot &slot, Forward forward, Object *file, MPI_Request *request);
 
 } // namespace exeunt::pmpi

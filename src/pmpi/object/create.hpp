@@ -57,14 +57,6 @@ template <class Function>
     return error;
 }
 
-template <class Function>
-int commit_datatype(Slot &slot, const Function &forward, const MPI_Datatype *type) {
-    if (const Object *record = type == nullptr ? nullptr : find<Kind::datatype>(*type);
-        is_gone(record))
-        if (const int error = refuse_stale(slot, *record)) return error;
-    return forward();
-}
-
 int make_struct(Slot &slot, Forward forward, std::int64_t count, const MPI_Datatype *parts,
                 MPI_Datatype *type);
 int make_predefined(Slot &slot, Forward forward, const Made &output);

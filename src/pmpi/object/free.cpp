@@ -16,8 +16,7 @@ bool is_engines_free(const Slot &slot, Caller caller, const Object *object) {
     if (slot.frame.call == nullptr || !engine::calls_itself(caller.return_address())) return false;
     if (object == nullptr || !object->is_live() || object->predefined) return true;
     if (object->comm_state != nullptr || object->kind == Kind::op) return false;
-    const std::string_view outer = slot.site().call->name;
-    return !outer.starts_with("MPI_Wait") && !outer.starts_with("MPI_Test");
+    return !slot.site().call->is(CallClass::completes);
 }
 
 std::string_view sentinel_name(Handle handle) {
@@ -64,11 +63,10 @@ int free_collectively(Slot &slot, Forward forward, Object &object, WaitTraits tr
     });
 }
 
-// An engine reuses a handle at once, and a stale copy would then name the new object.
 bool can_quarantine(const Object &object) {
     // Engines keep tables with an entry for each member.
     constexpr int most_members_held = 4096;
-    if (object.kind == Kind::datatype) return object.listed_blocks <= most_blocks_held;
+    if (object.kind == Kind::datatype) return is_small_datatype(object);
     return object.kind == Kind::comm && !object.comm_state->foreign &&
            object.comm_state->size <= most_members_held && !object.frees_at_once && !is_crowded();
 }
@@ -88,7 +86,7 @@ int free_living(Slot &slot, Forward forward, Object &object) {
     const Kind kind = object.kind;
     const Site site = users_site(slot);
     if (kind == Kind::comm) learn_all_world_ranks(object);
-    if (kind == Kind::window || kind == Kind::file || site.call == &calls::Comm_disconnect) {
+    if (site.call->is(CallClass::waits_to_free)) {
         const objects::Reference reference(object);
         const int error =
             free_collectively(slot, forward, object,
@@ -107,8 +105,7 @@ int free_living(Slot &slot, Forward forward, Object &object) {
         if (error == MPI_SUCCESS && kind == Kind::datatype) hold_placeholder(handle);
         return error;
     }
-    if (const std::optional<Handle> oldest = registry.retire_to_quarantine(object, site))
-        free_in_engine(kind, *oldest);
+    quarantine(slot, kind, object);
     return MPI_SUCCESS;
 }
 

@@ -9,26 +9,32 @@ namespace exeunt::pmpi {
 int free_handle(const CallInfo &info, Caller caller, Forward forward, Kind kind,
                 const Handle *handle, bool &gone);
 
-// A freed datatype that lists more is not held back: engines take about 100 bytes for each.
-constexpr std::uint32_t most_blocks_held = 256;
+// An engine reuses a handle at once, and a stale copy would then name the new object. So the engine
+// frees a small object only some frees later. It takes about 100 bytes for each block of a
+// datatype.
+inline bool is_small_datatype(const Object &type) {
+    constexpr std::uint32_t most_blocks = 256;
+    return type.listed_blocks <= most_blocks;
+}
 
-// The common free of a datatype: it is small, with one reference and no attributes. False for any
-// other.
-[[gnu::always_inline]] inline bool freed_plain_datatype(const CallInfo &info, Caller caller,
-                                                        MPI_Datatype *type) {
+[[gnu::always_inline]] inline void quarantine(const Slot &slot, Kind kind, Object &object) {
+    if (const std::optional<Handle> oldest =
+            registry.retire_to_quarantine(object, users_site(slot)))
+        free_in_engine(kind, *oldest);
+}
+
+// The fast path, for a datatype whose free has nothing to do before the quarantine.
+[[gnu::always_inline]] inline bool fast_free(const CallInfo &info, Caller caller,
+                                             MPI_Datatype *type) {
     Slot *slot = idle_slot();
     Object *object =
         slot == nullptr || type == nullptr ? nullptr : find_live<Kind::datatype>(*type);
     if (object == nullptr || object->predefined || object->references > 1 ||
-        !object->attributes.empty() || object->listed_blocks > most_blocks_held)
+        !object->attributes.empty() || !is_small_datatype(*object))
         return false;
     const DirectEntry entry({*slot, info, caller}, false);
     *type = MPI_DATATYPE_NULL;
-    if (const std::optional<Handle> oldest =
-            registry.retire_to_quarantine(*object, users_site(*slot))) {
-        auto quarantined = from_handle<MPI_Datatype>(*oldest);
-        api.Type_free(&quarantined);
-    }
+    quarantine(*slot, Kind::datatype, *object);
     return true;
 }
 
@@ -36,7 +42,7 @@ template <Kind kind, class Function>
 [[gnu::always_inline]] inline int free_object(const CallInfo &info, Caller caller,
                                               const Function &forward, Native<kind> *place) {
     if constexpr (kind == Kind::datatype)
-        if (freed_plain_datatype(info, caller, place)) [[likely]]
+        if (fast_free(info, caller, place)) [[likely]]
             return MPI_SUCCESS;
     const Handle handle = place == nullptr ? 0 : to_handle(*place);
     bool gone = false;

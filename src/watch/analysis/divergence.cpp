@@ -53,7 +53,7 @@ Point first_remembered(const Histories &histories) {
             const CollectiveArgs *theirs = args_at(**first, ordinal);
             const CollectiveArgs *ours = args_at(*history, ordinal);
             if (theirs == nullptr || same_args(*ours, *theirs)) continue;
-            const bool in_call = !same_call(ours->call, theirs->call) || ours->root != theirs->root;
+            const bool in_call = ours->call != theirs->call || ours->root != theirs->root;
             if (ordinal < point.ordinal || in_call) {
                 point = {ordinal, in_call ? Difference::call : Difference::argument};
             }
@@ -115,9 +115,8 @@ Divergence describe(const Objects &objects, const Object &object, const Point &p
     for (const auto &[rank, state] : objects.members(object)) {
         const std::optional<CollectiveArgs> part = part_of(*state, point, at_end);
         if (!part) continue;
-        const Key key = forgotten
-                            ? Key{state->digest, {}, 0, {}, 0}
-                            : Key{0, base_name(part->call), part->root, part->op, part->bytes};
+        const Key key = forgotten ? Key{state->digest, {}, 0, {}, 0}
+                                  : Key{0, part->call, part->root, part->op, part->bytes};
         const auto [side, is_new] = side_of.try_emplace(key, divergence.sides.size());
         if (is_new) divergence.sides.push_back({*part, {}});
         divergence.sides[side->second].ranks.push_back(rank);

@@ -1,4 +1,5 @@
 #include "watch/analysis/graph_builder.hpp"
+#include "watch/schema/call_class.hpp"
 
 #include <algorithm>
 
@@ -100,7 +101,7 @@ Standing WaitForGraphBuilder::of_collective(int rank, const Dependency &dependen
     bool freeing = true; // where unsure, since it leaves fewer members missing
     if (const ObjectState *own = object.any_freed ? objects_.view_of(object, rank) : nullptr) {
         const CollectiveArgs *args = args_at(*own, dependency.ordinal);
-        freeing = args == nullptr || is_free(args->call);
+        freeing = args == nullptr || has_class(args->call, CallClass::frees);
     }
     const std::optional<Node> missing = groups_.missing(object, dependency.ordinal, freeing);
     standing.explained = missing || standing.hidden;

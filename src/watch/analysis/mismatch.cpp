@@ -1,4 +1,5 @@
 #include "watch/analysis/mismatch.hpp"
+#include "watch/schema/call_class.hpp"
 
 #include <algorithm>
 #include <map>
@@ -17,33 +18,17 @@ struct Held {
     bool runs_user_code = false;
 };
 
-// Engines run a file call with an explicit offset as they do the one without.
-CallName engine_call(CallName call) {
-    call = base_name(call);
-    if (!call.starts_with("MPI_File_")) return call;
-    constexpr std::pair<CallName, CallName> twins[] = {
-        {"MPI_File_read_at_all", "MPI_File_read_all"},
-        {"MPI_File_write_at_all", "MPI_File_write_all"},
-        {"MPI_File_iread_at_all", "MPI_File_iread_all"},
-        {"MPI_File_iwrite_at_all", "MPI_File_iwrite_all"},
-        {"MPI_File_read_at_all_begin", "MPI_File_read_all_begin"},
-        {"MPI_File_write_at_all_begin", "MPI_File_write_all_begin"},
-        {"MPI_File_read_at_all_end", "MPI_File_read_all_end"},
-        {"MPI_File_write_at_all_end", "MPI_File_write_all_end"}};
-    const auto *twin = std::ranges::find(twins, call, &std::pair<CallName, CallName>::first);
-    return twin != std::end(twins) ? twin->second : call;
-}
-
 // The groups of an intercommunicator name one root differently.
 std::optional<Form> form_of(const ObjectState *state, std::uint64_t ordinal) {
     const CollectiveArgs *args = state != nullptr ? args_at(*state, ordinal) : nullptr;
     if (args == nullptr) return std::nullopt;
-    return Form{engine_call(args->call), state->side == 0 ? args->root : no_root};
+    return Form{args->call, state->side == 0 ? args->root : no_root};
 }
 
 // Calls that move data can pair up by luck, such as a gather with a gatherv. These cannot.
 bool pairs_with_no_other(const Form &form) {
-    return form.first == "MPI_Barrier" || is_free(form.first);
+    return has_class(form.first, CallClass::only_synchronizes) ||
+           has_class(form.first, CallClass::frees);
 }
 
 class Finder {

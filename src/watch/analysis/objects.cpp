@@ -1,6 +1,7 @@
 #include "watch/analysis/objects.hpp"
 
 #include "util/hash.hpp"
+#include "watch/schema/call_class.hpp"
 
 #include <algorithm>
 
@@ -129,27 +130,15 @@ const CollectiveArgs *args_at(const ObjectState &state, std::uint64_t ordinal) {
     return age < state.recent.size() ? &state.recent[state.recent.size() - 1 - age] : nullptr;
 }
 
-CallName base_name(CallName call) {
-    return call.ends_with("_c") ? call.substr(0, call.size() - 2) : call;
-}
-
-bool same_call(CallName one, CallName other) {
-    return same_text(one, other) || base_name(one) == base_name(other);
-}
-
 bool same_args(const CollectiveArgs &one, const CollectiveArgs &other) {
     return one.root == other.root && one.bytes == other.bytes && same_text(one.op, other.op) &&
-           same_call(one.call, other.call);
-}
-
-bool is_free(CallName call) {
-    return call == "MPI_Comm_free" || call == "MPI_Comm_disconnect" || call == "MPI_Win_free" ||
-           call == "MPI_File_close";
+           same_text(one.call, other.call);
 }
 
 std::uint64_t entered_before_free(const ObjectState &state) {
     const CollectiveArgs *last = args_at(state, state.entered);
-    return last != nullptr && is_free(last->call) ? state.entered - 1 : state.entered;
+    return last != nullptr && has_class(last->call, CallClass::frees) ? state.entered - 1
+                                                                      : state.entered;
 }
 
 bool same_history(const ObjectState &one, const ObjectState &other) {

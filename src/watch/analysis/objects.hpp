@@ -66,12 +66,7 @@ private:
 // Null if the rank has not entered that collective, or has forgotten it.
 const CollectiveArgs *args_at(const ObjectState &state, std::uint64_t ordinal);
 
-// The large-count form of a call is the same call.
-CallName base_name(CallName call);
-bool same_call(CallName one, CallName other);
 bool same_args(const CollectiveArgs &one, const CollectiveArgs &other);
-
-bool is_free(CallName call);
 
 // `entered`, less the free that ends it: what `digest` covers.
 std::uint64_t entered_before_free(const ObjectState &state);

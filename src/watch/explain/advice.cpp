@@ -2,6 +2,7 @@
 #include "util/exit_status.hpp"
 #include "watch/analysis/objects.hpp"
 #include "watch/explain/summary.hpp"
+#include "watch/schema/call_class.hpp"
 
 #include <algorithm>
 
@@ -72,7 +73,8 @@ Lines on_finding(const ReportInput &input) {
                 "engine or transport, and send this report to the engine's maintainers."};
     if (findings.verdict != Verdict::mismatch || !findings.divergence) return on_causes(input);
     const auto frees = [](const Divergence::Side &side) {
-        return side.args.call == "MPI_Win_free";
+        return has_class(side.args.call, CallClass::frees) &&
+               has_class(side.args.call, CallClass::on_window);
     };
     if (std::ranges::any_of(findings.divergence->sides, frees)) return {window_rule};
     if (can_hang(*findings.divergence)) return {divergence_advice(*findings.divergence)};
@@ -106,7 +108,7 @@ std::vector<std::string> advice(const ReportInput &input) {
 
 std::string divergence_advice(const Divergence &divergence) {
     const auto differs = [&](const Divergence::Side &side) {
-        return !analysis::same_call(side.args.call, divergence.sides.front().args.call);
+        return side.args.call != divergence.sides.front().args.call;
     };
     if (divergence.forgotten || std::ranges::any_of(divergence.sides, differs)) return order_rule;
     return "All members must pass the same root, operator and amount of data to a collective.";

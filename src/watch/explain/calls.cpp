@@ -150,7 +150,7 @@ std::string args_text(const CollectiveArgs &args, const Divergence &divergence) 
     bool other_op = false;
     bool other_size = false;
     for (const Divergence::Side &side : divergence.sides) {
-        if (!analysis::same_call(side.args.call, args.call)) continue;
+        if (side.args.call != args.call) continue;
         other_op |= side.args.op != args.op;
         other_size |= side.args.bytes != args.bytes;
     }

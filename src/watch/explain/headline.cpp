@@ -2,6 +2,7 @@
 #include "report/wording.hpp"
 #include "watch/analysis/objects.hpp"
 #include "watch/explain/summary.hpp"
+#include "watch/schema/call_class.hpp"
 
 #include <algorithm>
 #include <array>
@@ -16,9 +17,10 @@ using report::Standing;
 
 Activity activity_of(const RankState &state) {
     const Wait &wait = state.waits.front();
-    if (wait.call == "MPI_Win_free") return Activity::freeing_window;
-    if (wait.call == "MPI_File_close") return Activity::closing_file;
-    if (wait.call == "MPI_Finalize") return Activity::finalizing;
+    const auto is = [&](CallClass wanted) { return has_class(wait.call, wanted); };
+    if (is(CallClass::frees) && is(CallClass::on_window)) return Activity::freeing_window;
+    if (is(CallClass::frees) && is(CallClass::on_file)) return Activity::closing_file;
+    if (is(CallClass::ends_world)) return Activity::finalizing;
     if (wait.dependencies.empty()) return Activity::other;
     const Dependency &dependency =
         *std::ranges::min_element(wait.dependencies, {}, [](const Dependency &each) {
@@ -28,7 +30,7 @@ Activity activity_of(const RankState &state) {
     if (dependency.kind == DependencyKind::collective ||
         dependency.kind == DependencyKind::group_collective)
         return Activity::collective;
-    if (wait.call.starts_with("MPI_Win_")) return Activity::synchronizing;
+    if (is(CallClass::on_window)) return Activity::synchronizing;
     if (dependency.kind == DependencyKind::receive) return Activity::receiving;
     return dependency.kind == DependencyKind::send ? Activity::sending : Activity::other;
 }
@@ -168,8 +170,7 @@ bool can_hang(const Divergence &divergence) {
     return divergence.forgotten ||
            std::ranges::any_of(divergence.sides, [&](const Divergence::Side &side) {
                const CollectiveArgs &first = divergence.sides.front().args;
-               return !analysis::same_call(side.args.call, first.call) ||
-                      side.args.root != first.root;
+               return side.args.call != first.call || side.args.root != first.root;
            });
 }
 
@@ -187,7 +188,7 @@ std::string divergence_headline(const Divergence &divergence, const report::Dive
                " called";
     if (most.call.empty())
         return minority + " called " + call + where + ", which " + majority + " skipped";
-    if (!analysis::same_call(few.call, most.call))
+    if (few.call != most.call)
         return minority + " called " + call + " where " + majority + " called " +
                std::string(most.call) + where;
     const char *what = few.root != most.root ? "root" : few.op != most.op ? "operator" : "size";

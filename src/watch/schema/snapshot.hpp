@@ -36,7 +36,7 @@ constexpr int leader_tag = INT32_MAX;
 
 // What every member must pass alike to one collective.
 struct CollectiveArgs {
-    CallName call = {};
+    CallName call = {};       // CallInfo::family, which is the same for calls that match
     int root = no_root;       // a rank of the object
     std::string_view op = {}; // "MPI_SUM", "user-defined", or empty; lives like a CallName
     std::int64_t bytes = 0;   // 0 where members may differ

@@ -1,4 +1,5 @@
 libcore_la_SOURCES += \
+	src/watch/schema/call_class.hpp \
 	src/watch/schema/call_sequence.hpp \
 	src/watch/schema/snapshot.hpp \
 	src/watch/schema/wire.cpp \

@@ -34,8 +34,6 @@ UNIT_TEST(analysis_mismatch, blames_the_smaller_side_and_holds_those_behind) {
 }
 
 UNIT_TEST(analysis_mismatch, is_not_a_difference_that_engines_bear) {
-    ck_assert(!is_mismatch(odd_one_out({"MPI_Allreduce_c"}, {"MPI_Allreduce"})));
-    ck_assert(!is_mismatch(odd_one_out({"MPI_File_write_at_all"}, {"MPI_File_write_all"})));
     const JobBuilder job =
         odd_one_out({"MPI_Allreduce", no_root, "MPI_MAX"}, {"MPI_Allreduce", no_root, "MPI_SUM"});
     ck_assert(is_silent(job));

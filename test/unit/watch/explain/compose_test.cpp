@@ -174,7 +174,7 @@ UNIT_TEST(compose, a_mismatch_leads_with_the_first_divergence) {
     ASSERT_HOLDS(lines[0], "mismatch: 1 rank called MPI_Bcast where 3 called MPI_Barrier on MPI_");
     ASSERT_HOLDS(lines[1], "first divergence: collective 4 on MPI_COMM_WORLD");
     ASSERT_HOLDS(lines[2], "rank 0     called MPI_Bcast(root 2) at solver.c:30");
-    job.findings.divergence = parting({"MPI_Scan", -1, "MPI_MAX"}, {"MPI_Scan_c", -1, "MPI_SUM"});
+    job.findings.divergence = parting({"MPI_Scan", -1, "MPI_MAX"}, {"MPI_Scan", -1, "MPI_SUM"});
     ASSERT_HOLDS(job.text(), "mismatch: ranks are stuck in collectives that do not match");
     ASSERT_HOLDS(job.text(), "called MPI_Scan(MPI_MAX)");
 }
