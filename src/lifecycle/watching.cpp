@@ -6,6 +6,8 @@
 #include "util/scope.hpp"
 #include "watch/capture/capture.hpp"
 #include "watch/capture/describe.hpp"
+#include "watch/capture/thread_pause.hpp"
+#include "watch/capture/thread_stack.hpp"
 #include "watch/track/slot.hpp"
 
 namespace exeunt::lifecycle {
@@ -19,7 +21,11 @@ public:
     watch::RankState capture() override {
         return watch::capture_state(exiting, state.initialized() ? &finalize_log() : nullptr);
     }
-    watch::RankDetail describe() override { return watch::describe_rank(); }
+    watch::RankDetail describe() override {
+        watch::RankDetail detail = watch::describe_rank();
+        if (detail.waits.empty() && !exiting) detail.stacks = watch::capture_stacks_outside_mpi();
+        return detail;
+    }
 
     watch::agent::Resolver &resolver() override { return *own_resolver; }
 
@@ -82,6 +88,7 @@ void start_watching(watch::Bootstrap &bootstrap, watch::agent::Resolver &resolve
     watching.rank.own_resolver = &resolver;
     watching.agreed = agree_on_settings(bootstrap);
     if (!watching.agreed.watch) return;
+    watch::provide_signal_stack();
     watching.defers = watching.agreed.on_deadlock == OnDeadlock::defer;
     watching.service = watch::Service::start(bootstrap, watching.rank, watching.agreed);
     if (watching.service != nullptr) watch::share_sequences(watching.service->sequences());

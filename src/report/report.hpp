@@ -4,6 +4,7 @@
 
 #include "report/notice.hpp"
 #include "report/rank_set.hpp"
+#include "report/thread_stack.hpp"
 #include "symbolize/source.hpp"
 
 #include <cstdint>
@@ -117,6 +118,7 @@ struct DescribedRank {
     symbolize::Locality locality;
     std::vector<CallSite> last_calls; // oldest first
     std::vector<LiveObjects> live;
+    std::vector<ThreadStack> stacks = {}; // of threads outside MPI
 
     bool operator==(const DescribedRank &) const = default;
 };

@@ -27,6 +27,10 @@ constexpr auto words(Role /*of*/) {
 constexpr auto words(Pattern /*of*/) {
     return std::to_array<std::string_view>({"same", "shifted", "irregular", "any"});
 }
+constexpr auto words(ThreadActivity /*of*/) {
+    return std::to_array<std::string_view>(
+        {"computes", "sleeps", "io", "thread", "child", "system-call"});
+}
 constexpr auto words(Fate /*of*/) {
     return std::to_array<std::string_view>({"ends", "goes-on", "free-deferred"});
 }
@@ -126,6 +130,13 @@ void fields(is<LiveObjects> auto &live, auto &&field) {
     field("count", live.count);
 }
 
+void fields(is<ThreadStack> auto &stack, auto &&field) {
+    field("activity", stack.activity);
+    field("file", stack.file);
+    field("library_call", stack.library_call);
+    field("frames", stack.frames);
+}
+
 void fields(is<DescribedRank> auto &rank, auto &&field) {
     field("rank", rank.rank);
     field("group", rank.group);
@@ -133,6 +144,7 @@ void fields(is<DescribedRank> auto &rank, auto &&field) {
     field("locality", rank.locality);
     field("last_calls", rank.last_calls);
     field("live", rank.live);
+    field("stacks", rank.stacks);
 }
 
 void fields(is<Job> auto &job, auto &&field) {

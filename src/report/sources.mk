@@ -13,7 +13,10 @@ libcore_la_SOURCES += \
 	src/report/report.cpp \
 	src/report/report.hpp \
 	src/report/schema.hpp \
+	src/report/stack_text.cpp \
+	src/report/stack_text.hpp \
 	src/report/text.cpp \
+	src/report/thread_stack.hpp \
 	src/report/wording.cpp \
 	src/report/wording.hpp
 

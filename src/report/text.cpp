@@ -1,5 +1,6 @@
 // Lays a report out for a terminal.
 #include "report/printable.hpp"
+#include "report/stack_text.hpp"
 #include "report/wording.hpp"
 
 #include <algorithm>
@@ -142,7 +143,11 @@ void add_group(Lines &lines, const Group &group, std::size_t width, const Budget
 void add_groups(Lines &lines, const Job &job, const Budget &budget) {
     const auto groups = first(job.groups, budget.groups);
     const std::size_t width = column_width(groups, budget);
-    for (const Group &group : groups) add_group(lines, group, width, budget);
+    for (const Group &group : groups) {
+        add_group(lines, group, width, budget);
+        for (const std::string &note : stack_notes(job, group, budget.items))
+            lines.add(width + 3 * step, note);
+    }
     std::uint64_t left_out = 0;
     for (const Group &group : std::span(job.groups).subspan(groups.size()))
         left_out += static_cast<std::uint64_t>(group.ranks.count);

@@ -115,16 +115,6 @@ void drop_startup(std::vector<SourceFrame> &frames) {
     }
 }
 
-std::vector<std::uint64_t> stack_from(const CallerRegisters &registers) {
-    const exeunt_registers from = {registers.return_address - 1, registers.stack_pointer,
-                                   registers.frame_pointer};
-    std::vector<std::uint64_t> pcs(deepest_stack);
-    const Describer plugin;
-    pcs.resize(plugin ? plugin->unwind(loader_generation(), &from, pcs.data(), pcs.size()) : 0);
-    if (pcs.empty()) pcs.push_back(from.pc);
-    return pcs;
-}
-
 std::string hexadecimal(std::uint64_t value) {
     std::array<char, sizeof "0x0123456789abcdef"> text{};
     (void)std::snprintf(text.data(), text.size(), "0x%" PRIx64, value);
@@ -154,9 +144,23 @@ std::string place(const SourceFrame &frame) {
     return frame.offset != 0 ? offset : "an unknown place";
 }
 
+std::vector<std::uint64_t> walk_stack(const CallerRegisters &registers) {
+    const exeunt_registers from = {registers.return_address - 1, registers.stack_pointer,
+                                   registers.frame_pointer};
+    std::vector<std::uint64_t> pcs(deepest_stack);
+    const Describer plugin;
+    pcs.resize(plugin ? plugin->unwind(loader_generation(), &from, pcs.data(), pcs.size()) : 0);
+    if (pcs.empty()) pcs.push_back(from.pc);
+    return pcs;
+}
+
 std::vector<SourceFrame> unwind(const CallerRegisters &registers) {
+    return users_frames(walk_stack(registers));
+}
+
+std::vector<SourceFrame> users_frames(std::span<const std::uint64_t> pcs) {
     std::vector<SourceFrame> frames;
-    for (const std::uint64_t pc : stack_from(registers)) {
+    for (const std::uint64_t pc : pcs) {
         const std::optional<Call> call = call_at(pc);
         if (!call) break;
         std::ranges::copy_if(call->frames, std::back_inserter(frames), is_users);

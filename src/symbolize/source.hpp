@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -46,6 +47,11 @@ std::string place(const SourceFrame &frame);
 // leaves out the engine's language bindings and whatever lies above main. It never faults,
 // even if the thread moves on meanwhile.
 std::vector<SourceFrame> unwind(const CallerRegisters &registers);
+
+// The two steps of `unwind`. The first is quick, and gives at least one address: one inside each
+// frame's current instruction. The second reads debug information, and needs no stack.
+std::vector<std::uint64_t> walk_stack(const CallerRegisters &registers);
+std::vector<SourceFrame> users_frames(std::span<const std::uint64_t> pcs);
 
 // Whether the file name is that of an engine's Fortran or C++ binding library.
 bool is_language_binding(std::string_view module);

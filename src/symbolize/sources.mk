@@ -1,6 +1,8 @@
 libcore_la_SOURCES += \
 	src/symbolize/describer.cpp \
 	src/symbolize/describer.hpp \
+	src/symbolize/frame_pointer.cpp \
+	src/symbolize/frame_pointer.hpp \
 	src/symbolize/function_name.cpp \
 	src/symbolize/function_name.hpp \
 	src/symbolize/source.cpp \

@@ -24,6 +24,14 @@ std::uint64_t number_after(std::string_view text, std::string_view label, int ba
 // number of bytes read.
 std::size_t read_memory(std::uintptr_t address, std::span<std::byte> into);
 
+// Zero where the memory cannot be read.
+template <class Value>
+Value read_value(std::uintptr_t address) {
+    Value value{};
+    read_memory(address, std::as_writable_bytes(std::span(&value, 1)));
+    return value;
+}
+
 struct Stat {
     char state = 0;
     std::uint64_t threads = 0; // of the whole process

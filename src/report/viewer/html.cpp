@@ -1,6 +1,7 @@
 #include "report/viewer/html.hpp"
 
 #include "report/schema.hpp"
+#include "report/stack_text.hpp"
 #include "report/viewer/graph.hpp"
 #include "report/viewer/style.hpp"
 #include "report/wording.hpp"
@@ -63,7 +64,8 @@ Markup role_tag(Role role) {
                         labels.at(static_cast<std::size_t>(role)));
 }
 
-void add_group(Markup &page, const Group &group, std::size_t index) {
+void add_group(Markup &page, const Job &job, std::size_t index) {
+    const Group &group = job.groups[index];
     page.add("<tr id=\"group-{}\"><th>{}{}</th><td>", index, to_text(group.ranks, runs_shown),
              role_tag(group.role));
     if (group.calls.empty()) page.add("{}", standing_text(group));
@@ -73,6 +75,8 @@ void add_group(Markup &page, const Group &group, std::size_t index) {
             page.add("<li><code>{}</code></li>", note);
         page.add("</ul>");
     }
+    for (const std::string &note : stack_notes(job, group, all))
+        page.add("<div><code>{}</code></div>", note);
     for (const std::string &line : {waiting_text(group), locks_text(group)})
         if (!line.empty()) page.add("<div>{}</div>", line);
     page.add("</td></tr>\n");
@@ -101,8 +105,7 @@ void add_job(Markup &page, const Job &job) {
                  "wait to the ranks that they wait for.</p>\n{}",
                  draw_wait_graph(job));
     page.add("<h2>Where every rank stands</h2>\n<table>\n");
-    for (std::size_t index = 0; index < job.groups.size(); index++)
-        add_group(page, job.groups[index], index);
+    for (std::size_t index = 0; index < job.groups.size(); index++) add_group(page, job, index);
     page.add("</table>\n");
     Markup objects;
     for (const Object &object : job.objects)

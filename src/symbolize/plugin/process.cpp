@@ -21,12 +21,13 @@ bool is_own_executable(std::string_view name) {
 
 // A file that was deleted or replaced has this mark in /proc/self/maps. The executable can still
 // be opened; of a library, libdw reads what is in memory, which has exported names and unwind
-// tables.
+// tables. So it does of the kernel's vDSO, which has no file.
 int find_elf(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base, char **file,
              Elf **elf) {
     if (is_own_executable(name)) {
         *elf = open_elf(own_executable).release();
-    } else if (std::string_view(name).ends_with(" (deleted)")) {
+    } else if (std::string_view(name).ends_with(" (deleted)") ||
+               std::string_view(name).starts_with("[vdso")) {
         return dwfl_linux_proc_find_elf(module, data, name, base, file, elf);
     } else if (name[0] == '/') {
         *elf = open_elf(name).release();

@@ -21,6 +21,7 @@ namespace exeunt::watch::wire {
     }
 
 LAST(Kind::keyval);
+LAST(report::ThreadActivity::in_system_call);
 LAST(DependencyKind::unknown);
 LAST(SyncKind::loose);
 LAST(Certainty::maybe_done);
@@ -47,7 +48,8 @@ FIELDS(ObjectDetail, id, label, made);
 FIELDS(LiveObjects, kind, made, count);
 FIELDS(WaitDetail, frames, inside);
 FIELDS(Deferral, window, freed, count);
-FIELDS(RankDetail, rank, pid, locality, waits, sites, objects, last_calls, live, deferrals);
+FIELDS(report::ThreadStack, activity, file, library_call, frames);
+FIELDS(RankDetail, rank, pid, locality, waits, sites, objects, last_calls, live, deferrals, stacks);
 
 FIELDS(agent::Question, serial, topic, patience_ms, ranks, payload, alone);
 FIELDS(agent::Answer, rank, node, bytes);

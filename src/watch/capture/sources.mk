@@ -6,4 +6,8 @@ libcore_la_SOURCES += \
 	src/watch/capture/describe.cpp \
 	src/watch/capture/describe.hpp \
 	src/watch/capture/engine_threads.cpp \
-	src/watch/capture/engine_threads.hpp
+	src/watch/capture/engine_threads.hpp \
+	src/watch/capture/thread_pause.cpp \
+	src/watch/capture/thread_pause.hpp \
+	src/watch/capture/thread_stack.cpp \
+	src/watch/capture/thread_stack.hpp

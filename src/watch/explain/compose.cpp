@@ -103,6 +103,7 @@ report::DescribedRank describe_rank(const RankDetail &detail, std::span<const Cl
     report::DescribedRank rank = {detail.rank, static_cast<int>(home - clusters.begin()),
                                   detail.pid,  detail.locality,
                                   {},          {}};
+    rank.stacks = detail.stacks;
     for (const CallAt &call : detail.last_calls) rank.last_calls.push_back(to_site(call));
     for (const LiveObjects &live : detail.live)
         rank.live.push_back({std::string(noun(live.kind)), to_site(live.made), live.count});

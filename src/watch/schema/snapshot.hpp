@@ -1,6 +1,7 @@
 // What the ranks tell the watch: plain data, with ranks numbered as in MPI_COMM_WORLD.
 #pragma once
 
+#include "report/thread_stack.hpp"
 #include "symbolize/source.hpp"
 #include "util/object_kind.hpp"
 
@@ -214,6 +215,7 @@ struct RankDetail {
     std::vector<CallAt> last_calls;    // oldest first
     std::vector<LiveObjects> live;     // the largest groups first; bounded
     std::vector<Deferral> deferrals;
+    std::vector<report::ThreadStack> stacks = {}; // if no thread is blocked in MPI
 };
 
 } // namespace exeunt::watch
