@@ -3,7 +3,7 @@
 #include "objects/epochs.hpp"
 #include "objects/registry.hpp"
 #include "util/scope.hpp"
-#include "watch/track/requests.hpp"
+#include "watch/track/tracker.hpp"
 
 #include <algorithm>
 #include <unordered_map>
@@ -142,7 +142,8 @@ void free_and_retire(EngineOps &ops, const Agreed &agreed, Life life, Site site)
 bool is_in_reduction(const Object &type) {
     bool found = false;
     if (type.given_to_operator)
-        watch::requests.visit([&](const watch::Request &one) { found |= one.about == &type; });
+        watch::tracker.requests.visit(
+            [&](const watch::Request &one) { found |= one.about == &type; });
     return found;
 }
 

@@ -9,7 +9,7 @@
 #include "util/job.hpp"
 #include "util/modules.hpp"
 #include "util/settings.hpp"
-#include "watch/track/slot.hpp"
+#include "watch/track/tracker.hpp"
 
 #include <pthread.h>
 #include <unistd.h>
@@ -115,7 +115,7 @@ void prepare_for_fork_and_exit() {
     pthread_atfork(nullptr, nullptr, [] {
         // A child of a process that is done with MPI may start its own session.
         if (state.usable()) state.disown();
-        watch::unshare_sequences_after_fork();
+        watch::tracker.slots.unshare_sequences_after_fork();
     });
 }
 

@@ -125,12 +125,12 @@ void Finalizer::close_passive_epochs() {
 void Finalizer::finalize_barrier() {
     if (ops_->ranks_may_fail()) return;
     const objects::CollectiveChecksum checksum = registry.checksum();
-    std::array<std::uint64_t, 3> totals = {checksum.sum, checksum.trusted ? 0U : 1U,
+    std::array<std::uint64_t, 3> totals = {checksum.sum, checksum.any_limited ? 1U : 0U,
                                            released_collectively.empty() ? 0U : 1U};
     ops_->sum(totals);
-    const auto [checksum_total, untrusted, releasers] = totals;
+    const auto [checksum_total, limited, releasers] = totals;
     any_released_ = releasers > 0;
-    if (checksum_total != 0 && untrusted == 0) warn_of_divergence(*ops_, slot_->site());
+    if (checksum_total != 0) warn_of_divergence(*ops_, slot_->site(), limited > 0);
 }
 
 void Finalizer::delete_leftover_attributes() {

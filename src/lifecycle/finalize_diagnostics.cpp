@@ -70,15 +70,25 @@ Value unpack(const std::string &bytes) {
 }
 
 watch::RankState own_collectives() {
-    return {.rank = job().rank,
-            .run_state = watch::RunState::running,
-            .objects = watch::capture_world_objects()};
+    watch::RankState state = watch::capture_world_objects();
+    state.rank = job().rank;
+    state.run_state = watch::RunState::running;
+    return state;
 }
 
 void answer_rank_0(EngineOps &ops) {
     ops.send(0, encode(own_collectives()));
     if (const auto object = unpack<watch::ObjectId>(ops.receive(0)); object != watch::no_object)
         ops.send(0, encode(watch::describe_rank(object)));
+}
+
+// A member that has forgotten the object may have had a limit on it.
+bool is_listed_by_all(const watch::Snapshot &snapshot, watch::ObjectId id) {
+    int listed = 0;
+    for (const watch::RankState &rank : snapshot.ranks)
+        for (const watch::ObjectState &object : rank.objects)
+            if (object.id == id && ++listed == object.size) return true;
+    return false;
 }
 
 bool speaks_for_a_side(const watch::Divergence &divergence, int rank) {
@@ -109,8 +119,8 @@ void publish_once_for_the_job(EngineOps &ops, Notices notices) {
     }
 }
 
-void warn_of_divergence(EngineOps &ops, Site finalize) {
-    job().had_warning = true;
+void warn_of_divergence(EngineOps &ops, Site finalize, bool any_limited) {
+    if (!any_limited) job().had_warning = true;
     const int compared = std::min(job().ranks.get(), most_ranks_compared);
     if (job().rank >= compared) return;
     if (job().rank > 0) return answer_rank_0(ops);
@@ -119,7 +129,9 @@ void warn_of_divergence(EngineOps &ops, Site finalize) {
     for (int rank = 1; rank < compared; rank++)
         snapshot.ranks.push_back(
             decode<watch::RankState>(ops.receive(rank)).value_or(watch::RankState{rank}));
-    const auto divergence = watch::first_divergence(snapshot, true);
+    auto divergence = watch::first_divergence(snapshot, true);
+    if (any_limited && divergence && !is_listed_by_all(snapshot, divergence->object))
+        divergence.reset();
 
     std::vector<watch::RankDetail> details;
     if (divergence) details.push_back(watch::describe_rank(divergence->object));
@@ -129,6 +141,8 @@ void warn_of_divergence(EngineOps &ops, Site finalize) {
         if (!wanted) continue;
         if (auto detail = decode<watch::RankDetail>(ops.receive(rank))) details.push_back(*detail);
     }
+    if (any_limited && !divergence) return;
+    job().had_warning = true;
     report::publish(
         divergence
             ? watch::compose_warning(*divergence, details)

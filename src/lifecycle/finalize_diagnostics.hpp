@@ -9,6 +9,7 @@ namespace exeunt::lifecycle {
 void publish_once_for_the_job(EngineOps &ops, Notices notices);
 
 // For a job whose ranks differed in some collective, and yet did not hang.
-void warn_of_divergence(EngineOps &ops, Site finalize);
+// With `any_limited`, an object with a limit on proof may be all that upset the checksum.
+void warn_of_divergence(EngineOps &ops, Site finalize, bool any_limited);
 
 } // namespace exeunt::lifecycle

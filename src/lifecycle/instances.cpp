@@ -6,7 +6,7 @@
 #include "objects/registry.hpp"
 #include "util/job.hpp"
 #include "util/settings.hpp"
-#include "watch/track/requests.hpp"
+#include "watch/track/tracker.hpp"
 
 namespace exeunt::lifecycle {
 namespace {
@@ -34,7 +34,7 @@ void retire_the_rest(InstanceId instance, bool last, Site site) {
     if (!last) return;
     for (const auto &unfreed : attr::keyvals.unfreed())
         attr::keyvals.free(attr::keyvals.at(unfreed.number), site);
-    watch::requests.clear();
+    watch::tracker.requests.clear();
 }
 
 } // namespace

@@ -2,7 +2,7 @@
 
 #include "lifecycle/notices.hpp"
 #include "util/settings.hpp"
-#include "watch/track/requests.hpp"
+#include "watch/track/tracker.hpp"
 
 #include <algorithm>
 #include <map>
@@ -75,8 +75,8 @@ void note_open_files(Site finalize, Notices &notices) {
 
 void note_unreceived_messages(EngineOps &ops, Site finalize, Notices &notices) {
     std::set<const Object *> unfinished; // may not be used yet (MPI-4.1, 7.4.2)
-    watch::requests.visit([&](const watch::Request &request) {
-        if (request.wait.traits.get().kind == watch::DependencyKind::collective)
+    watch::tracker.requests.visit([&](const watch::Request &request) {
+        if (request.wait.kind() == watch::DependencyKind::collective)
             unfinished.insert(request.about);
     });
     for (const objects::Reference &reference : registry.newest_first(Kind::comm)) {
@@ -100,7 +100,7 @@ void note_unreceived_messages(EngineOps &ops, Site finalize, Notices &notices) {
 
 void note_incomplete_requests(Site finalize, Notices &notices) {
     objects::LeakCount count;
-    watch::requests.visit([&](const watch::Request &request) {
+    watch::tracker.requests.visit([&](const watch::Request &request) {
         if (request.state == watch::Request::State::active && !request.in_doubt)
             count.add(Kind::comm, request.begun.get());
     });

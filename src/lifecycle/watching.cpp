@@ -9,6 +9,7 @@
 #include "watch/capture/thread_pause.hpp"
 #include "watch/capture/thread_stack.hpp"
 #include "watch/track/slot.hpp"
+#include "watch/track/tracker.hpp"
 
 namespace exeunt::lifecycle {
 namespace {
@@ -19,7 +20,7 @@ public:
     watch::agent::Resolver *own_resolver = nullptr;
 
     watch::RankState capture() override {
-        return watch::capture_state(exiting, state.initialized() ? &finalize_log() : nullptr);
+        return watch::capture_state({exiting, state.initialized() ? job().ranks.get() : 0});
     }
     watch::RankDetail describe() override {
         watch::RankDetail detail = watch::describe_rank();
@@ -40,7 +41,7 @@ public:
 struct Watching {
     ThisRank rank;
     Settings agreed;
-    watch::CollectiveLog finalize_log;
+
     std::unique_ptr<watch::Service> service;
     Relaxed<bool> started;
     Relaxed<bool> defers;
@@ -91,7 +92,8 @@ void start_watching(watch::Bootstrap &bootstrap, watch::agent::Resolver &resolve
     watch::provide_signal_stack();
     watching.defers = watching.agreed.on_deadlock == OnDeadlock::defer;
     watching.service = watch::Service::start(bootstrap, watching.rank, watching.agreed);
-    if (watching.service != nullptr) watch::share_sequences(watching.service->sequences());
+    if (watching.service != nullptr)
+        watch::tracker.slots.share_sequences(watching.service->sequences());
 }
 
 void stop_watching() {
@@ -107,10 +109,6 @@ bool watch_was_started() {
 
 bool job_defers_frees() {
     return immortal<Watching>().defers;
-}
-
-watch::CollectiveLog &finalize_log() {
-    return immortal<Watching>().finalize_log;
 }
 
 void hurry_watch() {

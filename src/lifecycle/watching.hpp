@@ -2,7 +2,6 @@
 #pragma once
 
 #include "watch/agent/service.hpp"
-#include "watch/track/collective_log.hpp"
 
 namespace exeunt::lifecycle {
 
@@ -16,9 +15,6 @@ bool watch_was_started();
 
 // The same on every rank.
 bool job_defers_frees();
-
-// Finalize's own collectives.
-watch::CollectiveLog &finalize_log();
 
 void hurry_watch();
 void tell_watch_all_are_finalizing();

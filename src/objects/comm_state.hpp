@@ -58,7 +58,6 @@ struct CommState : Membership {
     // These add up to zero over the members if they all entered the same collectives.
     [[nodiscard]] std::uint64_t checksum_share() const;
 
-    Relaxed<bool> trusted{true}; // false once a collective failed: counts may then differ
     std::atomic<std::uint64_t> children{0};
     std::atomic<int> creators{0}; // threads that are making a child of it
     // Threads have done so at once, here or in an ancestor. Ranks may number such children

@@ -13,7 +13,7 @@ void add_to_checksum(const Object &object, CollectiveChecksum &checksum) {
         object.comm_state->has_session_member)
         return;
     checksum.sum += object.comm_state->checksum_share();
-    checksum.trusted = checksum.trusted && object.comm_state->trusted;
+    checksum.any_limited = checksum.any_limited || object.comm_state->log.limit.is_set();
 }
 
 } // namespace

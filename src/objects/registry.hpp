@@ -21,8 +21,8 @@ struct Facts {
 
 // Collectives that differed leave a trace here even after their object is forgotten.
 struct CollectiveChecksum {
-    std::uint64_t sum = 0; // over the job: zero if all members agreed on all objects
-    bool trusted = true;
+    std::uint64_t sum = 0;    // over the job: zero if all members agreed on all objects
+    bool any_limited = false; // an object has a limit on proof, so its members may disagree
 };
 
 class Registry {

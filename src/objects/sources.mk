@@ -15,6 +15,7 @@ libcore_la_SOURCES += \
 	src/objects/handle_index.hpp \
 	src/objects/leak_groups.cpp \
 	src/objects/leak_groups.hpp \
+	src/objects/lock_rules.hpp \
 	src/objects/object.hpp \
 	src/objects/registry.cpp \
 	src/objects/registry.hpp

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "pmpi/handles.hpp"
+#include "watch/track/collective_rules.hpp"
 #include "watch/track/ledger.hpp"
-#include "watch/track/wait_record.hpp"
 
 namespace exeunt::pmpi {
 
@@ -81,16 +81,7 @@ struct CollectiveKey {
     }
 };
 
-struct CachedCollective {
-    CommState *comm_state = nullptr;
-    watch::CollectiveLog::Ring *ring = nullptr;
-    watch::LoggedArgs args;
-    std::uint64_t weight = 0; // of the signature
-    watch::WaitTraits traits;
-    int awaited_root = 0;
-};
-
 inline constinit ArgCache<P2pKey, CachedP2p, 8> p2p_cache;
-inline constinit ArgCache<CollectiveKey, CachedCollective, 6> collective_cache;
+inline constinit ArgCache<CollectiveKey, watch::PreparedCollective, 6> collective_cache;
 
 } // namespace exeunt::pmpi

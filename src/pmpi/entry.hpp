@@ -4,7 +4,7 @@
 #include "engine/engine.hpp"
 #include "engine/other_mpi.hpp"
 #include "lifecycle/state.hpp"
-#include "watch/track/slot.hpp"
+#include "watch/track/tracker.hpp"
 
 #define EXEUNT_EXPORT extern "C" __attribute__((visibility("default")))
 
@@ -20,7 +20,9 @@ using engine::api;
 using engine::from_handle;
 using engine::to_handle;
 using lifecycle::state;
+using watch::LimitReason;
 using watch::Slot;
+using watch::tracker;
 
 // Enough to unwind the caller's stack later, from another thread. On x86-64 and AArch64 a frame
 // record is the caller's frame pointer and then the return address.
@@ -162,14 +164,6 @@ private:
 template <class Function>
 Function copy_of(const Function &function) {
     return function;
-}
-
-// Calls the engine as a blocked thread. The slot says for what.
-template <class Function>
-[[gnu::always_inline]] inline int block(Slot &slot, const Function &forward,
-                                        watch::Waiting how = watch::Waiting::single) {
-    const watch::Blocked blocked(slot, how);
-    return forward();
 }
 
 } // namespace exeunt::pmpi

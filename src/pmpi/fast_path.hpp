@@ -14,7 +14,7 @@ int fast_send(const Opening &opening, const Function &forward, const Full &full_
     const auto on_hit = [&](const CachedP2p &to) {
         const DirectEntry entry(opening, form == Form::blocking);
         return send_counted<form, mode>(opening.slot, forward, {to.comm, to.peer, key.tag},
-                                        watch::Ledger::count_sent_on_own(*to.line),
+                                        Ledger::count_sent(*to.line),
                                         wrapping_product(count, to.type_size), request);
     };
     return p2p_cache.follow(key, on_hit, full_path);
@@ -25,8 +25,8 @@ int fast_receive(const Opening &opening, const Function &forward, const Full &fu
                  const P2pKey &key) {
     const auto on_hit = [&](const CachedP2p &from) {
         const DirectEntry entry(opening, true);
-        return receive_exact(opening.slot, forward, {from.comm, from.peer, key.tag}, *from.line,
-                             watch::Waiting::single);
+        return block_in_receive(tracker, opening.slot, forward, {from.comm, from.peer, key.tag},
+                                [line = from.line] { Ledger::count_received(*line); });
     };
     return p2p_cache.follow(key, on_hit, full_path);
 }
@@ -36,8 +36,8 @@ int fast_post_receive(const Opening &opening, const Function &forward, const Ful
                       const P2pKey &key, MPI_Request *request) {
     const auto on_hit = [&](const CachedP2p &from) {
         const DirectEntry entry(opening, false);
-        return post_exact<Form::nonblocking>(opening.slot, forward, {from.comm, from.peer, key.tag},
-                                             *from.line, request);
+        return begin_receive(tracker, forward, Recorder{opening.slot, request},
+                             {from.comm, from.peer, key.tag}, from.line);
     };
     return p2p_cache.follow(key, on_hit, full_path);
 }
@@ -45,14 +45,9 @@ int fast_post_receive(const Opening &opening, const Function &forward, const Ful
 template <class Function, class Full>
 int fast_collective(const Opening &opening, const Function &forward, const Full &full_path,
                     CollectiveKey key) {
-    const auto on_hit = [&](const CachedCollective &cached) {
+    const auto on_hit = [&](const watch::PreparedCollective &cached) {
         const DirectEntry entry(opening, true);
-        CommState &comm_state = *cached.comm_state;
-        watch::WaitRecord &wait = opening.slot.wait;
-        wait.set(cached.traits, comm_state.id, cached.awaited_root);
-        wait.ordinal = comm_state.log.enter(*cached.ring, cached.args, cached.weight,
-                                            opening.caller.return_address());
-        return or_distrust(comm_state, [&] { return block(opening.slot, forward); });
+        return watch::block_in_collective(opening.slot, forward, cached);
     };
     key.call = &opening.info;
     return collective_cache.follow(key, on_hit, full_path);

@@ -24,6 +24,19 @@ private:
     bool armed_ = true;
 };
 
+// A constinit global whose destructor must not run: static destructors may still call MPI.
+template <class Type>
+struct Undestroyed {
+    constexpr explicit Undestroyed(auto... arguments) : value(arguments...) {}
+    constexpr ~Undestroyed() {} // NOLINT(modernize-use-equals-default): that would be deleted
+    Undestroyed(const Undestroyed &) = delete;
+    Undestroyed &operator=(const Undestroyed &) = delete;
+
+    union {
+        Type value;
+    };
+};
+
 // The one instance of a type, never destroyed: static destructors may still call MPI.
 template <class Type>
 Type &immortal() {

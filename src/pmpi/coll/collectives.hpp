@@ -68,32 +68,15 @@ inline Pattern to_root(const Object *comm, int root, std::int64_t bytes) {
 }
 
 inline WaitTraits traits_of(const Pattern &pattern) {
-    return {.kind = DependencyKind::collective,
-            .sync = pattern.sync,
-            .runs_user_code = pattern.op == objects::user_op_code};
+    return {.sync = pattern.sync, .runs_user_code = pattern.op == objects::user_op_code};
 }
 
-inline int awaited_root(const Object &comm, const Pattern &pattern) {
-    return pattern.sync == SyncKind::root ? world_rank(comm, pattern.root) : watch::any_rank;
-}
-
-// Counts a collective of `comm_state`, and says in `wait` that it is waited for.
-[[gnu::always_inline]] inline void enter(const Slot &slot, CommState &comm_state,
-                                         const Pattern &pattern, WaitTraits traits, int root,
-                                         watch::WaitRecord &wait) {
-    const std::uint64_t ordinal =
-        comm_state.log.enter(pattern.args(*slot.site().call), slot.frame.return_address);
-    wait.set_collective(traits, comm_state.id, ordinal, root);
-}
-
-// The other members may not count a call that failed here.
-template <class Function>
-[[gnu::always_inline]] inline int or_distrust(CommState &comm_state, const Function &function) {
-    ScopeExit distrust([&] { comm_state.trusted = false; });
-    const int error = function();
-    if (error == MPI_SUCCESS) [[likely]]
-        distrust.dismiss();
-    return error;
+// The call in the slot, as a collective of `object`, which the watch follows.
+[[gnu::always_inline]] inline watch::PreparedCollective
+prepare(const Slot &slot, const Object &object, const Pattern &pattern, WaitTraits traits) {
+    CommState &comm_state = *object.comm_state;
+    return {comm_state.id, comm_state.log, pattern.args(*slot.site().call), traits,
+            pattern.sync == SyncKind::root ? world_rank(object, pattern.root) : watch::any_rank};
 }
 
 // For a collective that makes or frees, or is on a window or file. `object` may be null.
@@ -105,33 +88,26 @@ int begin_collective(Slot &slot, Forward forward, Object *object, const Pattern 
 int init_collective(Slot &slot, Forward forward, Object *comm, const Pattern &pattern,
                     MPI_Request *request);
 
+void cache_collective(const Slot &slot, Object &comm, const watch::PreparedCollective &prepared,
+                      CollectiveKey key);
+
+// With a `key`, the next blocking call with the same one takes the fast path.
 template <Form form, class Function>
 [[gnu::always_inline]] inline int collective(Slot &slot, const Function &forward, Object *comm,
-                                             const Pattern &pattern, MPI_Request *request) {
+                                             const Pattern &pattern, MPI_Request *request,
+                                             const CollectiveKey &key = {}) {
     if constexpr (form == Form::nonblocking) {
         return begin_collective(slot, forward, comm, pattern, traits_of(pattern), request);
     } else if constexpr (form == Form::persistent) {
         return init_collective(slot, forward, comm, pattern, request);
     } else {
-        CommState *comm_state = watched(comm);
-        if (comm_state == nullptr) [[unlikely]]
-            return wait_on_unknown(slot, copy_of(forward));
-        enter(slot, *comm_state, pattern, traits_of(pattern), awaited_root(*comm, pattern),
-              slot.wait);
-        return or_distrust(*comm_state, [&] { return block(slot, forward); });
+        if (watched(comm) == nullptr) [[unlikely]]
+            return block_unmodelled(slot, copy_of(forward), LimitReason::other_job);
+        const watch::PreparedCollective prepared =
+            prepare(slot, *comm, pattern, traits_of(pattern));
+        if (key.comm != MPI_Comm{} && !concurrent) cache_collective(slot, *comm, prepared, key);
+        return watch::block_in_collective(slot, forward, prepared);
     }
-}
-
-void cache_collective(const Slot &slot, Object &comm, const Pattern &pattern, CollectiveKey key);
-
-// One that has a fast path.
-template <Form form, class Function>
-[[gnu::always_inline]] inline int collective(Slot &slot, const Function &forward, Object *comm,
-                                             const Pattern &pattern, MPI_Request *request,
-                                             const CollectiveKey &key) {
-    if (form == Form::blocking && !concurrent && watched(comm) != nullptr)
-        cache_collective(slot, *comm, pattern, key);
-    return collective<form>(slot, forward, comm, pattern, request);
 }
 
 // Nonblocking if there is a `request`.

@@ -51,13 +51,13 @@ Object &record_with_state(Slot &slot, Kind kind, Handle handle, InstanceId insta
                           std::unique_ptr<CommState> comm_state, const Object *parent) {
     if (parent != nullptr && parent->comm_state->children_raced) {
         comm_state->children_raced = true;
-        comm_state->trusted = false;
+        limit_proof(comm_state->log.limit, LimitReason::racing_constructors);
     }
     return registry.add(kind, handle, users_site(slot), instance, std::move(comm_state));
 }
 
 void note_being_made(const Slot &slot, const Object &comm, MPI_Request request) {
-    if (watch::Request *record = watch::requests.claim(to_handle(request), slot)) {
+    if (watch::Request *record = tracker.requests.claim(to_handle(request), slot)) {
         record->about = &comm;
         watch::Requests::unclaim(*record);
     }
@@ -68,7 +68,7 @@ void undo_dup(Slot &slot, Object &made, MPI_Comm *copy, const MPI_Request *reque
     registry.retire(made, Life::freed, slot.site());
     if (request == nullptr)
         api.Comm_free(copy);
-    else if (watch::Request *record = watch::requests.claim(to_handle(*request), slot))
+    else if (watch::Request *record = tracker.requests.claim(to_handle(*request), slot))
         watch::Requests::remove(*record);
     *copy = MPI_COMM_NULL;
 }
@@ -89,7 +89,7 @@ int with_context_id(Slot &slot, Forward forward, const Object *parent, Kind kind
         free_in_engine(Kind::comm, quarantined);
     // A fatal handler would end the job before we could explain, so it is set aside for this call,
     // unless another thread could notice.
-    if (parent == nullptr || kind == Kind::file || watch::slot_count > 1 ||
+    if (parent == nullptr || kind == Kind::file || tracker.slots.count() > 1 ||
         !errors_are_fatal(*parent))
         return forward();
     const int error = [&] {
@@ -221,7 +221,7 @@ int make_window(Slot &slot, Forward forward, Object *comm, const MPI_Win *window
 }
 
 int open_file(Slot &slot, Forward forward, Object *comm, const char *path, const MPI_File *file) {
-    const bool was_trusted = comm != nullptr && comm->comm_state->trusted;
+    const bool was_unlimited = comm != nullptr && !comm->comm_state->log.limit.is_set();
     const auto open = [&] {
         return block_in_collective(slot, forward, comm, {.sync = SyncKind::loose, .does_io = true});
     };
@@ -229,9 +229,9 @@ int open_file(Slot &slot, Forward forward, Object *comm, const char *path, const
         // All members learn of a missing file or the like, and programs test for one this way.
         int error_class = MPI_ERR_UNKNOWN;
         api.Error_class(error, &error_class);
-        if (was_trusted &&
+        if (was_unlimited &&
             (error_class == MPI_ERR_NO_SUCH_FILE || error_class == MPI_ERR_FILE_EXISTS))
-            comm->comm_state->trusted = true;
+            comm->comm_state->log.limit.lift();
         return error;
     }
     Object &made = record_with_state(slot, Kind::file, to_handle(*file), instance_of(comm),
@@ -243,11 +243,11 @@ int open_file(Slot &slot, Forward forward, Object *comm, const char *path, const
 int make_foreign_comm(Slot &slot, Forward forward, Object *parent, const MPI_Comm *child) {
     if (CommState *comm_state = watched(parent))
         comm_state->log.enter({slot.frame.call}, slot.frame.return_address);
-    const int error = wait_on_unknown(slot, forward);
+    const int error = block_unmodelled(slot, forward, LimitReason::other_job);
     if (error == MPI_SUCCESS)
         record_foreign(slot, Kind::comm, to_handle(*child), instance_of(parent));
     else if (parent != nullptr)
-        parent->comm_state->trusted = false;
+        limit_proof(parent->comm_state->log.limit, LimitReason::failed_collective);
     return error;
 }
 

@@ -27,14 +27,12 @@ std::vector<int> members_of(MPI_Group group, InstanceId instance) {
 // is not in the same group collective has yet to come.
 int enter_group_collective(Slot &slot, Forward forward, std::vector<int> members,
                            std::uint64_t tag) {
-    if (!all_in_job(members)) return wait_on_unknown(slot, forward);
+    if (!all_in_job(members)) return block_unmodelled(slot, forward, LimitReason::other_job);
     std::ranges::sort(members);
     std::uint64_t key = tag;
     for (const int member : members) key = mix(key, member);
     std::erase(members, job().rank.get());
-    slot.set_peers(std::move(members));
-    slot.wait.set({.kind = DependencyKind::group_collective}, key);
-    return block(slot, forward, watch::Waiting::each_peer);
+    return block_in_group_collective(slot, forward, key, std::move(members));
 }
 
 // Sets the id, and whether every member has the communicator in its world model.
@@ -89,19 +87,21 @@ int lead_intercomm(Slot &slot, Forward forward, Object &local, MPI_Comm bridge, 
     if (is_gone(link))
         if (const int error = refuse_stale(slot, *link, &local)) return error;
     CommState &comm_state = *local.comm_state;
-    if (!comm_state.foreign) enter(slot, comm_state, {}, {}, watch::any_rank, slot.wait);
+    if (!comm_state.foreign) prepare(slot, local, {}, {}).enter(slot, slot.wait);
     if (is_gone(link) || !is_peer(link, remote_leader))
-        return or_distrust(comm_state, [&] { return wait_on_unknown(slot, forward); });
+        return as_collective(comm_state.log, [&] {
+            return block_unmodelled(slot, forward, LimitReason::other_job);
+        });
 
     const int other = world_rank(*link, remote_leader);
     const std::uint64_t key = mix(link->comm_state->id, tag);
     slot.partner = other;
     slot.group_collective = key;
-    ledger.count_sent(key, other, watch::leader_tag);
-    const ScopeExit count(
-        [&] { watch::Ledger::count_received(ledger.line(key, other, watch::leader_tag)); });
-    return or_distrust(comm_state, [&] {
-        return comm_state.foreign ? wait_on_unknown(slot, forward)
+    const Envelope arrival{key, other, watch::leader_tag};
+    tracker.ledger.count_sent(arrival);
+    const ScopeExit count([&] { tracker.ledger.count_received(arrival); });
+    return as_collective(comm_state.log, [&] {
+        return comm_state.foreign ? block_unmodelled(slot, forward, LimitReason::other_job)
                                   : block(slot, forward, watch::Waiting::as_leader);
     });
 }
@@ -138,7 +138,7 @@ int make_intercomm(Slot &slot, Forward forward, Object *local, int leader, MPI_C
     const auto create = [&] {
         if (local != nullptr && local->comm_state->rank == leader)
             return lead_intercomm(slot, forward, *local, bridge, remote_leader, tag);
-        if (!is_peer(local, leader)) return wait_on_unknown(slot, forward);
+        if (!is_peer(local, leader)) return block_unmodelled(slot, forward, LimitReason::other_job);
         slot.partner = world_rank(*local, leader);
         return block_in_collective(slot, forward, local, {}, watch::Waiting::with_leader);
     };

@@ -1,8 +1,6 @@
 #include "pmpi/errors/errhandlers.hpp"
 
 #include "pmpi/errors/errors.hpp"
-#include "watch/capture/capture.hpp"
-#include "watch/track/requests.hpp"
 
 #include <utility>
 
@@ -29,14 +27,14 @@ using AnyHandler = void(void *handle, void *code, void *third, void *fourth, ...
 // A failed call does this by itself on its way out. But its handler may communicate before that,
 // or leave by longjmp.
 void doubt_failed_call(Slot &slot) {
-    watch::ledger.note_inexact();
-    watch::requests.doubt_claims_of(slot);
+    limit_proof(tracker.limits.messages(), LimitReason::handler_ran);
+    tracker.requests.doubt_claims_of(slot);
     slot.focus = nullptr;
     registry.visit_comm_states([&](const Object &object) {
         const std::vector<watch::CollectiveLog::Entry> recent =
             object.comm_state->log.view().recent;
         if (!recent.empty() && recent.back().return_address == slot.frame.return_address)
-            object.comm_state->trusted = false;
+            limit_proof(object.comm_state->log.limit, LimitReason::failed_collective);
     });
 }
 
@@ -84,7 +82,7 @@ attr::Function stand_in_for_handler(attr::Function handler, bool code_by_value) 
         gets_code_by_value.at(index) = code_by_value;
         return handler_stand_in_at(index, std::make_index_sequence<most_handler_functions>());
     }
-    watch::note_unmodelled_call();
+    limit_proof(tracker.limits.whole_rank(), LimitReason::unseen_handler);
     return handler;
 }
 
@@ -99,7 +97,7 @@ int set_errhandler(Slot & /*slot*/, Forward forward, Object *object, MPI_Errhand
     // An engine's language binding made it out of our sight, so it has no stand-in.
     if (find_live<Kind::errhandler>(handler) == nullptr &&
         !engine::is_built_in(Kind::errhandler, to_handle(handler)))
-        watch::note_unmodelled_call();
+        limit_proof(tracker.limits.whole_rank(), LimitReason::unseen_handler);
     if (const Object *known = find_live<Kind::errhandler>(handler);
         known == nullptr || !known->predefined)
         has_own_handlers = true;

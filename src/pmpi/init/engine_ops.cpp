@@ -36,7 +36,7 @@ std::vector<std::uint64_t> gather_all(MPI_Comm comm, std::span<const std::uint64
 
 bool peers_may_need_progress() {
     bool any_active = false;
-    watch::requests.visit([&](const watch::Request &request) {
+    tracker.requests.visit([&](const watch::Request &request) {
         any_active |= request.state == watch::Request::State::active;
     });
     return any_active || has_unattended_sends || registry.count(Kind::window) > 0;
@@ -64,7 +64,7 @@ std::vector<std::uint64_t> CommMembers::concatenate(std::span<const std::uint64_
 
 void PmpiEngineOps::sum(std::span<std::uint64_t> words) {
     const std::uint64_t ordinal =
-        lifecycle::finalize_log().enter({&calls::Finalize}, slot_.frame.return_address);
+        tracker.finalize_log.enter({&calls::Finalize}, slot_.frame.return_address);
     const bool may_nap = !peers_may_need_progress();
     slot_.wait.set_collective({.naps = may_nap}, watch::finalize_barrier_id, ordinal);
     const watch::Blocked blocked(slot_);

@@ -12,7 +12,6 @@
 #include "pmpi/init/engine_ops.hpp"
 #include "util/job.hpp"
 #include "util/scope.hpp"
-#include "watch/capture/capture.hpp"
 #include "watch/capture/engine_threads.hpp"
 
 #include <unistd.h>
@@ -102,7 +101,7 @@ void begin_instance(Slot &slot, InstanceId instance, MPI_Group world) {
     job().process = getpid();
     job().began.set(users_site(slot));
     job().ranks_may_fail = engine::tolerates_faults();
-    if (job().ranks_may_fail) watch::note_unmodelled_call();
+    if (job().ranks_may_fail) limit_proof(tracker.limits.whole_rank(), LimitReason::ranks_may_fail);
     open_numbering(instance, world);
     record_predefined();
     lifecycle::released_datatypes.reopen();

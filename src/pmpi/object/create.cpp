@@ -6,7 +6,6 @@
 #include "pmpi/errors/errors.hpp"
 #include "pmpi/init/engine_ops.hpp"
 #include "util/scope.hpp"
-#include "watch/capture/capture.hpp"
 
 #include <cstring>
 #include <span>
@@ -119,7 +118,7 @@ int expose_view(Slot &slot, Forward forward, const MPI_Datatype *element,
 
 int unmodelled(Slot &slot, Forward forward, std::initializer_list<Made> outputs,
                InstanceId instance) {
-    watch::note_unmodelled_call();
+    limit_proof(tracker.limits.whole_rank(), LimitReason::unmodelled_call);
     if (const int error = forward()) return error;
     for (const Made &output : outputs) {
         if (output.place == nullptr) continue;

@@ -53,11 +53,11 @@ bool may_free_late(Kind kind) {
 
 int free_collectively(Slot &slot, Forward forward, Object &object, WaitTraits traits) {
     CommState *comm_state = watched(&object);
-    if (comm_state == nullptr) return wait_on_unknown(slot, forward);
+    if (comm_state == nullptr) return block_unmodelled(slot, forward, LimitReason::other_job);
     slot.wait.set_collective(
         traits, comm_state->id,
         comm_state->log.enter_free(*slot.frame.call, slot.frame.return_address));
-    return or_distrust(*comm_state, [&] {
+    return as_collective(comm_state->log, [&] {
         return object.kind == Kind::window ? free_window(slot, forward, object)
                                            : block(slot, forward);
     });

@@ -3,26 +3,31 @@
 namespace exeunt::pmpi {
 namespace {
 
-bool is_counted_send(const Object *comm, int destination, int tag) {
-    return is_peer(comm, destination) && tag >= 0;
+// Counts the send of an exchange, around the `rest` of it.
+template <class Function>
+int with_send(Slot &slot, const Object *comm, int destination, int tag, const Function &rest) {
+    if (!is_peer(comm, destination) || tag < 0) return rest(watch::Waiting::single);
+    const Envelope to{comm->comm_state->id, world_rank(*comm, destination), tag};
+    slot.partner = to.peer;
+    tracker.ledger.count_sent(to);
+    return watch::on_failure(
+        [&] { return rest(watch::Waiting::exchange); },
+        [&] { limit_proof(tracker.limits.messages(to), LimitReason::failed_message); });
 }
 
 } // namespace
 
 int pass_uncounted(Slot &slot, Forward forward, Form form, int rank, MPI_Request *request) {
     // With MPI_PROC_NULL it is complete at once, and must not hide what else a wait needs.
-    const bool trivial = rank == MPI_PROC_NULL;
-    if (form == Form::blocking) return trivial ? forward() : wait_on_unknown(slot, forward);
-    const int error = forward();
-    if (watch::Request *record = track(slot, error, request, form == Form::persistent))
-        record->wait.set({.kind = trivial ? DependencyKind::engine : DependencyKind::unknown});
-    return error;
+    const LimitReason limit = rank == MPI_PROC_NULL ? LimitReason::none : LimitReason::other_job;
+    if (form != Form::blocking) return begin_unmodelled(slot, forward, limit, request, form);
+    return limit == LimitReason::none ? forward() : block_unmodelled(slot, forward, limit);
 }
 
 void count_by_status(const Object &comm, const MPI_Status &status) {
     if (is_peer(&comm, status.MPI_SOURCE))
-        watch::Ledger::count_received(
-            ledger.line(comm.comm_state->id, world_rank(comm, status.MPI_SOURCE), status.MPI_TAG));
+        tracker.ledger.count_received(
+            {comm.comm_state->id, world_rank(comm, status.MPI_SOURCE), status.MPI_TAG});
 }
 
 int exchange(Slot &slot, Forward forward, Object *comm, int destination, int send_tag, int source,
@@ -30,37 +35,30 @@ int exchange(Slot &slot, Forward forward, Object *comm, int destination, int sen
     if (source == MPI_PROC_NULL)
         return send<Form::blocking, SendMode::standard>(slot, forward, comm, destination, send_tag,
                                                         0, nullptr, nullptr);
-    if (!is_counted_send(comm, destination, send_tag))
-        return receive(slot, forward, comm, source, receive_tag, nullptr, status);
-    slot.partner = world_rank(*comm, destination);
-    ledger.count_sent(comm->comm_state->id, slot.partner, send_tag);
-    return or_inexact([&] {
-        return receive(slot, forward, comm, source, receive_tag, nullptr, status,
-                       watch::Waiting::exchange);
+    return with_send(slot, comm, destination, send_tag, [&](watch::Waiting how) {
+        return receive(slot, forward, comm, source, receive_tag, nullptr, status, how);
     });
 }
 
 int post_exchange(Slot &slot, Forward forward, Object *comm, int destination, int send_tag,
                   int source, int receive_tag, MPI_Request *request) {
-    if (is_counted_send(comm, destination, send_tag))
-        ledger.count_sent(comm->comm_state->id, world_rank(*comm, destination), send_tag);
-    if (source != MPI_PROC_NULL && envelope(comm, source, receive_tag).is_exact())
-        return or_inexact([&] {
+    return with_send(slot, comm, destination, send_tag, [&](watch::Waiting /*how*/) {
+        const Envelope from = envelope(comm, source, receive_tag);
+        if (from.is_exact())
             return post_receive<Form::nonblocking>(slot, forward, comm, source, receive_tag,
                                                    nullptr, request);
-        });
-    // MPICH gives such a request no status, so a wildcard's match cannot be known.
-    if (source != MPI_PROC_NULL) ledger.note_inexact();
-    return or_inexact([&] {
-        return begin_request(slot, forward, {.kind = DependencyKind::engine}, comm, request);
+        // MPICH gives such a request no status, so a wildcard's match cannot be known.
+        if (from.object != watch::no_object)
+            limit_proof(tracker.limits.messages(from), LimitReason::unknown_match);
+        return begin_request(slot, forward, {}, comm, request);
     });
 }
 
 int probe(Slot &slot, Forward forward, const Object *comm, int rank, int tag) {
     const Envelope from = envelope(comm, rank, tag);
-    if (from.comm == watch::no_object)
+    if (from.object == watch::no_object)
         return pass_uncounted(slot, forward, Form::blocking, rank, nullptr);
-    slot.wait.set_receive(from.comm, from.peer, from.tag);
+    slot.wait.set_receive(from);
     return block(slot, forward, watch::Waiting::probe);
 }
 

@@ -1,78 +1,44 @@
-// Point to point: the ledger counts a message when its send begins and when its receive ends.
+// Point to point: from a call's arguments to the envelope that the tracking rules count.
 #pragma once
 
 #include "pmpi/arg_cache.hpp"
 #include "pmpi/comm/world_ranks.hpp"
 #include "pmpi/request/requests.hpp"
+#include "watch/track/message_rules.hpp"
 
 namespace exeunt::pmpi {
 
-using watch::ledger;
-
-enum class SendMode : std::uint8_t { standard, synchronous, buffered };
+using watch::Envelope;
+using watch::Ledger;
+using watch::SendMode;
 
 // Whether a send may still be under way after the program has stopped waiting for it.
 inline constinit Relaxed<bool> has_unattended_sends{false};
-
-// A call that fails, or whose error handler throws, leaves the counts in doubt.
-template <class Function>
-[[gnu::always_inline]] inline int or_inexact(const Function &function) {
-    ScopeExit inexact([] { ledger.note_inexact(); });
-    const int error = function();
-    if (error == MPI_SUCCESS) [[likely]]
-        inexact.dismiss();
-    return error;
-}
 
 // For MPI_PROC_NULL, an invalid rank or tag, or a communicator that the watch cannot follow.
 [[gnu::cold]] int pass_uncounted(Slot &slot, Forward forward, Form form, int rank,
                                  MPI_Request *request);
 
-// What a message is matched by, in the watch's terms.
-struct Envelope {
-    watch::ObjectId comm = watch::no_object; // none: it is not counted
-    int peer = watch::any_rank;
-    int tag = watch::any_tag;
-
-    [[nodiscard]] bool is_exact() const { return (peer | tag) >= 0; }
-};
-
-// For the next message with these arguments. `type` may be null.
-[[gnu::always_inline]] inline void cache_p2p(Object &comm, Object *type, int rank,
-                                             const Envelope &envelope, watch::Ledger::Line &line) {
-    if (concurrent || type == nullptr || !type->is_live() ||
-        !watch::Ledger::is_own(line, envelope.comm))
-        return;
-    p2p_cache.keep({from_handle<MPI_Comm>(comm.handle), from_handle<MPI_Datatype>(type->handle),
-                    rank, envelope.tag},
-                   {&line, envelope.comm, bytes(1, type), envelope.peer}, comm, *type);
-}
-
-template <SendMode mode>
-[[gnu::always_inline]] inline void set_send(watch::WaitRecord &wait, const Envelope &to,
-                                            std::uint64_t ordinal, std::int64_t size) {
-    using watch::Certainty;
-    wait.set_send(mode == SendMode::standard      ? Certainty::unless_buffered
-                  : mode == SendMode::synchronous ? Certainty::sure
-                                                  : Certainty::maybe_done,
-                  to.comm, to.peer, to.tag, ordinal, size);
+// The ledger's line for an exact envelope, if it has one of its own. That is also cached for the
+// next message with these arguments. `type` may be null.
+[[gnu::always_inline]] inline Ledger::Line *find_line(Object &comm, Object *type, int rank,
+                                                      const Envelope &key) {
+    Ledger::Line *line = tracker.ledger.line(key);
+    if (!concurrent && line != nullptr && type != nullptr && type->is_live())
+        p2p_cache.keep({from_handle<MPI_Comm>(comm.handle), from_handle<MPI_Datatype>(type->handle),
+                        rank, key.tag},
+                       {line, key.object, bytes(1, type), key.peer}, comm, *type);
+    return line;
 }
 
 template <Form form, SendMode mode, class Function>
 [[gnu::always_inline]] inline int send_counted(Slot &slot, const Function &forward,
-                                               const Envelope &to, std::uint64_t ordinal,
+                                               const Envelope &to, std::uint64_t number,
                                                std::int64_t size, MPI_Request *request) {
-    if constexpr (form == Form::blocking) {
-        set_send<mode>(slot.wait, to, ordinal, size);
-        return or_inexact([&] { return block(slot, forward); });
-    } else {
-        const int error = or_inexact(forward);
-        if (watch::Request *record = track(slot, error, request, form == Form::persistent)) {
-            set_send<mode>(record->wait, to, ordinal, size);
-            if constexpr (form == Form::persistent) record->counts_send = true;
-        }
-        return error;
-    }
+    if constexpr (form == Form::blocking)
+        return block_in_send(tracker, slot, forward, mode, to, number, size);
+    else
+        return begin_send(tracker, forward, Recorder{slot, request, form}, mode, to, number, size);
 }
 
 template <Form form, SendMode mode, class Function>
@@ -83,15 +49,13 @@ template <Form form, SendMode mode, class Function>
     if (!is_peer(comm, rank) || tag < 0) [[unlikely]]
         return pass_uncounted(slot, copy_of(forward), form, rank, request);
     const Envelope to{comm->comm_state->id, world_rank(*comm, rank), tag};
-    std::uint64_t ordinal = 0;
-    if constexpr (form != Form::persistent) {
-        watch::Ledger::Line &line = ledger.line(to.comm, to.peer, tag);
-        cache_p2p(*comm, type, rank, to, line);
-        ordinal = watch::Ledger::count_sent(line, to.comm);
-    }
-    return send_counted<form, mode>(slot, forward, to, ordinal, bytes(count, type), request);
+    const std::uint64_t number =
+        form == Form::persistent ? 0
+                                 : tracker.ledger.count_sent(find_line(*comm, type, rank, to), to);
+    return send_counted<form, mode>(slot, forward, to, number, bytes(count, type), request);
 }
 
+// With no object if the receive is not to be counted.
 [[gnu::always_inline]] inline Envelope envelope(const Object *comm, int rank, int tag) {
     if (is_peer(comm, rank) && tag >= 0) [[likely]]
         return {comm->comm_state->id, world_rank(*comm, rank), tag};
@@ -105,60 +69,26 @@ template <Form form, SendMode mode, class Function>
 
 void count_by_status(const Object &comm, const MPI_Status &status);
 
-// The line is found before the wait, when there is time to spare.
-template <class Function>
-[[gnu::always_inline]] inline int receive_exact(Slot &slot, const Function &forward,
-                                                const Envelope &from, watch::Ledger::Line &line,
-                                                watch::Waiting how) {
-    slot.wait.set_receive(from.comm, from.peer, from.tag);
-    const int error = or_inexact([&] { return block(slot, forward, how); });
-    if (error == MPI_SUCCESS) [[likely]]
-        watch::Ledger::count_received(line);
-    return error;
-}
-
 // `status` is the wrapper's own argument, which `forward` reads when it is called.
 template <class Function>
 [[gnu::always_inline]] inline int receive(Slot &slot, const Function &forward, Object *comm,
                                           int rank, int tag, Object *type, MPI_Status *&status,
                                           watch::Waiting how = watch::Waiting::single) {
     const Envelope from = envelope(comm, rank, tag);
-    if (from.comm == watch::no_object) [[unlikely]]
+    if (from.object == watch::no_object) [[unlikely]]
         return pass_uncounted(slot, copy_of(forward), Form::blocking, rank, nullptr);
     if (from.is_exact()) {
-        watch::Ledger::Line &line = ledger.line(from.comm, from.peer, tag);
-        cache_p2p(*comm, type, rank, from, line);
-        return receive_exact(slot, forward, from, line, how);
+        // The line is found before the wait, when there is time to spare.
+        Ledger::Line *line = find_line(*comm, type, rank, from);
+        const auto count = [&] { tracker.ledger.count_received(line, from); };
+        return block_in_receive(tracker, slot, forward, from, count, how);
     }
-    slot.wait.set_receive(from.comm, from.peer, from.tag);
     MPI_Status own;
     MPI_Status *const given = status;
     if (status == MPI_STATUS_IGNORE) status = &own;
-    const int error = or_inexact([&] { return block(slot, forward, how); });
-    if (error == MPI_SUCCESS) count_by_status(*comm, *status);
+    const auto count = [&] { count_by_status(*comm, *status); };
+    const int error = block_in_receive(tracker, slot, forward, from, count, how);
     status = given;
-    return error;
-}
-
-// The record of a receive that has just been posted, if there is one.
-[[gnu::always_inline]] inline watch::Request *track_receive(const Slot &slot, int error, Form form,
-                                                            const Envelope &from,
-                                                            const MPI_Request *request) {
-    watch::Request *record = track(slot, error, request, form == Form::persistent);
-    if (record != nullptr) [[likely]]
-        record->wait.set_receive(from.comm, from.peer, from.tag);
-    else
-        ledger.note_inexact();
-    return record;
-}
-
-template <Form form, class Function>
-[[gnu::always_inline]] inline int post_exact(Slot &slot, const Function &forward,
-                                             const Envelope &from, watch::Ledger::Line &line,
-                                             MPI_Request *request) {
-    const int error = forward();
-    if (watch::Request *record = track_receive(slot, error, form, from, request))
-        record->line = &line;
     return error;
 }
 
@@ -167,20 +97,18 @@ template <Form form, class Function>
                                                int rank, int tag, Object *type,
                                                MPI_Request *request) {
     const Envelope from = envelope(comm, rank, tag);
-    if (from.comm == watch::no_object) [[unlikely]]
+    if (from.object == watch::no_object) [[unlikely]]
         return pass_uncounted(slot, copy_of(forward), form, rank, request);
-    if (from.is_exact()) {
-        watch::Ledger::Line &line = ledger.line(from.comm, from.peer, tag);
-        cache_p2p(*comm, type, rank, from, line);
-        return post_exact<form>(slot, forward, from, line, request);
-    }
-    const int error = forward();
-    watch::Request *record = track_receive(slot, error, form, from, request);
-    if (record != nullptr && from.peer == watch::any_rank) {
-        record->peer_map = comm->comm_state->peer_map;
-        record->about = comm;
-    }
-    return error;
+    const auto record = [&](int error) {
+        watch::Request *made = Recorder{slot, request, form}(error);
+        if (made != nullptr && from.peer == watch::any_rank) {
+            made->peer_map = comm->comm_state->peer_map;
+            made->about = comm;
+        }
+        return made;
+    };
+    return begin_receive(tracker, forward, record, from,
+                         from.is_exact() ? find_line(*comm, type, rank, from) : nullptr);
 }
 
 int exchange(Slot &slot, Forward forward, Object *comm, int destination, int send_tag, int source,

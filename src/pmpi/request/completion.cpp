@@ -10,23 +10,11 @@ namespace exeunt::pmpi {
 namespace {
 
 using watch::Request;
-using watch::requests;
+
 using watch::Waiting;
 
-bool is_receive(const Request &request) {
-    return request.wait.traits.get().kind == DependencyKind::receive;
-}
-
-// The common case: a receive that needs only to be counted.
-bool is_only_counted(const Request &request) {
-    return request.line != nullptr && !request.in_doubt;
-}
-
-bool needs_status(const Request &request) {
-    return request.in_doubt || (request.line == nullptr && is_receive(request));
-}
-
 int source_in_world(const Request &request, int source) {
+    if (source < 0) return watch::any_rank;
     if (request.wait.peer != watch::any_rank) return request.wait.peer;
     if (request.peer_map == nullptr) return source;
     // If the communicator has been freed, its whole map was filled in first.
@@ -34,28 +22,17 @@ int source_in_world(const Request &request, int source) {
     return known != objects::PeerMap::unknown ? known : learn_world_rank(*request.about, source);
 }
 
-[[gnu::noinline]] void count_with_status(const Request &request, const MPI_Status *status) {
-    // Without a status, another thread has cancelled it during the wait.
-    if (status == nullptr || !is_receive(request)) return ledger.note_inexact();
+[[gnu::noinline]] void finish_other(Request &request, const MPI_Status *status) {
+    if (status == nullptr || !needs_status(request) || !request.is_receive())
+        return complete_request(tracker, request, std::nullopt);
     int cancelled = 0;
     if (request.in_doubt) api.Test_cancelled(status, &cancelled);
-    if (cancelled != 0) return;
-    if (request.line != nullptr) return watch::Ledger::count_received(*request.line);
-    if (status->MPI_SOURCE < 0) return ledger.note_inexact();
-    watch::Ledger::count_received(ledger.line(
-        request.wait.object, source_in_world(request, status->MPI_SOURCE), status->MPI_TAG));
-}
-
-[[gnu::noinline]] void finish_other(Request &request, const MPI_Status *status) {
-    if (request.state == Request::State::active) {
-        if (needs_status(request))
-            count_with_status(request, status);
-        else if (request.line != nullptr)
-            watch::Ledger::count_received(*request.line);
-    }
-    if (!request.persistent) return watch::Requests::remove(request);
-    request.state = Request::State::inactive;
-    watch::Requests::unclaim(request);
+    const bool has_source = cancelled == 0 && request.state == Request::State::active;
+    complete_request(tracker, request,
+                     watch::ReceiveStatus{cancelled != 0,
+                                          has_source ? source_in_world(request, status->MPI_SOURCE)
+                                                     : watch::any_rank,
+                                          status->MPI_TAG});
 }
 
 // The records of one call's requests, in the order of its array.
@@ -79,7 +56,7 @@ public:
             Request *request = records_[index];
             if (request == nullptr) continue;
             if (failed_) [[unlikely]]
-                write_off(*request, handles_[index]);
+                write_off_request(tracker, *request, handles_[index] == MPI_REQUEST_NULL);
             else
                 watch::Requests::unclaim(*request);
         }
@@ -121,7 +98,7 @@ public:
 private:
     // Returns whether any needs its status.
     bool claim_all(const Slot &slot) {
-        const watch::Requests::Claimer claimer(requests, slot);
+        const watch::Requests::Claimer claimer(tracker.requests, slot);
         const MPI_Request *next = handles_;
         std::size_t open = 0;
         bool wants_statuses = false;
@@ -134,7 +111,7 @@ private:
             if (is_only_counted(*request)) [[likely]]
                 continue;
             wants_statuses |= needs_status(*request);
-            has_doubtful_ |= request->wait.may_finish_alone();
+            has_doubtful_ |= is_polled_alone(*request, records_.size());
         }
         open_ = open;
         return wants_statuses;
@@ -146,14 +123,6 @@ private:
             return finish_other(request, are_ignored() ? nullptr : &statuses_[status_index]);
         watch::Ledger::count_received(*line);
         watch::Requests::remove_plain(request);
-    }
-
-    // After an error it is not known which completed, or how.
-    static void write_off(Request &request, MPI_Request handle) {
-        ledger.note_inexact();
-        if (handle == MPI_REQUEST_NULL) return watch::Requests::remove(request);
-        if (request.persistent) request.in_doubt = true;
-        watch::Requests::unclaim(request);
     }
 
     // Every engine gives MPI_STATUSES_IGNORE the same value.
@@ -187,9 +156,10 @@ private:
                                    MPI_Request *handles, const int *completed, const int *indices,
                                    MPI_Status *&statuses) {
     Claims claims(slot, count, handles, statuses, completed == nullptr ? 1 : count);
-    const int error = blocks == Blocks::no        ? forward()
-                      : claims.any_is_untracked() ? wait_on_unknown(slot, forward)
-                                                  : block(slot, forward, Waiting::any_request);
+    const int error = blocks == Blocks::no ? forward()
+                      : claims.any_is_untracked()
+                          ? block_unmodelled(slot, forward, LimitReason::may_be_complete)
+                          : block(slot, forward, Waiting::any_request);
     if (error != MPI_SUCCESS) return error;
     claims.succeed();
     const int how_many = completed != nullptr ? *completed : 1; // MPI_UNDEFINED is negative

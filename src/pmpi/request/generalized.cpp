@@ -1,7 +1,5 @@
 #include "pmpi/request/generalized.hpp"
 
-#include "watch/capture/capture.hpp"
-
 namespace exeunt::pmpi {
 namespace {
 
@@ -50,15 +48,14 @@ int begin_generalized(Slot &slot, Forward forward, MPI_Grequest_query_function *
             retyped<MPI_Grequest_cancel_function>(stand_in<&UsersRequest::cancel>), users.get(),
             request);
     };
-    const int error =
-        begin_request(slot, start, {.kind = DependencyKind::unknown}, nullptr, request);
+    const int error = begin_unmodelled(slot, start, LimitReason::unmodelled_wait, request);
     if (error == MPI_SUCCESS) static_cast<void>(users.release());
     return error;
 }
 
 int begin_unmodelled_request(Slot &slot, Forward forward, MPI_Request *request) {
-    watch::note_unmodelled_call();
-    return begin_request(slot, forward, {.kind = DependencyKind::unknown}, nullptr, request);
+    limit_proof(tracker.limits.whole_rank(), LimitReason::unmodelled_call);
+    return begin_unmodelled(slot, forward, LimitReason::unmodelled_wait, request);
 }
 
 } // namespace exeunt::pmpi

@@ -1,7 +1,7 @@
 #include "pmpi/request/polled_waitall.hpp"
 
 #include "pmpi/errors/errhandlers.hpp"
-#include "util/scope.hpp"
+#include "watch/track/request_rules.hpp"
 
 #include <algorithm>
 #include <map>
@@ -17,7 +17,8 @@ using watch::Request;
 bool needs_own_tests(const Request *request) {
     if (request == nullptr) return false;
     const watch::WaitTraits traits = request->wait.traits;
-    return traits.kind == DependencyKind::unknown || traits.does_io;
+    return (traits.kind == DependencyKind::engine && traits.limit != LimitReason::none) ||
+           traits.does_io;
 }
 
 bool can_poll(std::span<Request *const> records) {
@@ -25,14 +26,15 @@ bool can_poll(std::span<Request *const> records) {
     // EarlyCompletions would leave the program's array with handles that are gone.
     return !engine::tolerates_faults() &&
            !(engine::waitall_returns_at_first_error && has_own_handlers) &&
-           !(concurrent && watch::slot_count > 1) && std::ranges::none_of(records, needs_own_tests);
+           !(concurrent && tracker.slots.count() > 1) &&
+           std::ranges::none_of(records, needs_own_tests);
 }
 
-bool is_polled(const Request *request) {
+bool is_polled(const Request *request, std::size_t count) {
     // The poll of a collective that fails would run the program's handler a second time.
     return request != nullptr && request->state == Request::State::active &&
-           request->wait.may_finish_alone() &&
-           !(has_own_handlers && request->wait.traits.get().kind == DependencyKind::collective);
+           is_polled_alone(*request, count) &&
+           !(has_own_handlers && request->wait.kind() == DependencyKind::collective);
 }
 
 // For an engine whose MPI_Waitall returns at the first request that fails. Only completing a
@@ -88,19 +90,22 @@ int poll_each(Slot &slot, std::span<Request *const> records, const MPI_Request *
     // A look at all requests costs a poll for each, so it is rare enough not to show.
     const std::size_t polls_between_looks = 4096 + 16 * records.size();
     std::size_t failed_polls = 0;
-    const ScopeExit unfocus([&] { slot.focus = nullptr; });
-    for (std::size_t index = 0; index < records.size(); index++) {
-        if (!is_polled(records[index])) continue;
-        slot.focus = records[index];
-        const watch::Blocked blocked(slot, watch::Waiting::all_requests);
+    // Returns a code if the polling is to end.
+    const auto poll = [&](MPI_Request handle) -> std::optional<int> {
         for (int done = 0;;) {
             // The engine's own wait will find the error again.
-            if (api.Request_get_status(handles[index], &done, MPI_STATUS_IGNORE) != MPI_SUCCESS)
+            if (api.Request_get_status(handle, &done, MPI_STATUS_IGNORE) != MPI_SUCCESS)
                 return MPI_SUCCESS;
-            if (done != 0) break;
+            if (done != 0) return std::nullopt;
             if (engine::waitall_returns_at_first_error && ++failed_polls % polls_between_looks == 0)
                 if (const int error = early.complete_those_done()) return error;
         }
+    };
+    for (std::size_t index = 0; index < records.size(); index++) {
+        if (!is_polled(records[index], records.size())) continue;
+        if (const auto end =
+                block_on_one_of_all(slot, *records[index], [&] { return poll(handles[index]); }))
+            return *end;
     }
     return MPI_SUCCESS;
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "pmpi/entry.hpp"
-#include "watch/track/requests.hpp"
+#include "watch/track/tracker.hpp"
 
 #include <span>
 

@@ -1,5 +1,6 @@
 #include "pmpi/rma/one_sided.hpp"
 
+#include "objects/lock_rules.hpp"
 #include "pmpi/coll/collectives.hpp"
 #include "pmpi/errors/errors.hpp"
 
@@ -8,7 +9,6 @@ namespace {
 
 using objects::Epochs;
 using Role = Epochs::Role;
-using watch::ledger;
 
 Epochs &epochs_of(const Object &window) {
     return *window.comm_state->epochs;
@@ -30,26 +30,6 @@ int raise_departed(Slot &slot, Object &window,
     return raise(slot, &window, MPI_ERR_WIN, [&] {
         return error_text::departed(site, window, departed->world_rank, departed->freed);
     });
-}
-
-enum class LockCall : std::uint8_t { lock, flush, unlock };
-
-// Engines that lock lazily wait for the lock in any of these calls.
-int wait_for_lock(Slot &slot, Forward forward, const Object &window, const Epochs::Lock &lock,
-                  LockCall which) {
-    const bool took = which == LockCall::lock;
-    const bool all = lock.target == Epochs::all_targets;
-    if (window.comm_state->foreign || !lock.contended || (!took && (lock.granted || all)))
-        return wait_on_engine(slot, forward, &window);
-    // To be blocked in taking a remote lock shows that the engine is not lazy about them.
-    const bool remote = !all && lock.target != window.comm_state->rank;
-    slot.wait.set({.kind = DependencyKind::lock,
-                   .certainty = which == LockCall::unlock ? watch::Certainty::maybe_done
-                                                          : watch::Certainty::sure,
-                   .exclusive = lock.exclusive,
-                   .granted_only = !(took && remote)},
-                  window.comm_state->id, lock.target);
-    return block(slot, forward);
 }
 
 int begin_pscw(Slot &slot, Object &window, Role role, MPI_Group group,
@@ -74,20 +54,19 @@ int begin_pscw(Slot &slot, Object &window, Role role, MPI_Group group,
 
 // Posts and completes are counted as messages.
 void count_sent(const Object &window, const std::vector<int> &ranks, int tag) {
-    for (const int rank : ranks) ledger.count_sent(window.comm_state->id, rank, tag);
+    for (const int rank : ranks) tracker.ledger.count_sent({window.comm_state->id, rank, tag});
 }
 
 int wait_for_each(Slot &slot, Forward forward, const Object &window, const std::vector<int> &ranks,
                   int tag) {
-    if (window.comm_state->foreign) return wait_on_unknown(slot, forward);
+    if (window.comm_state->foreign) return block_unmodelled(slot, forward, LimitReason::other_job);
     slot.set_peers(ranks);
-    slot.wait.set_receive(window.comm_state->id, watch::any_rank, tag);
+    slot.wait.set_receive({window.comm_state->id, watch::any_rank, tag});
     return block(slot, forward, watch::Waiting::each_peer);
 }
 
 void end_pscw(const Object &window, Role role, const std::vector<int> &ranks, int tag) {
-    for (const int rank : ranks)
-        watch::Ledger::count_received(ledger.line(window.comm_state->id, rank, tag));
+    for (const int rank : ranks) tracker.ledger.count_received({window.comm_state->id, rank, tag});
     epochs_of(window).end_pscw(role);
 }
 
@@ -118,42 +97,27 @@ int fence_window(Slot &slot, Forward forward, Object *window, int assertions) {
 int lock_window(Slot &slot, Forward forward, Object *window, int target, bool exclusive,
                 int assertions) {
     if (!is_target(window, target)) return forward();
-    Epochs &epochs = epochs_of(*window);
     const Epochs::Lock lock{.target = key_of(target),
                             .exclusive = exclusive,
                             .contended = (assertions & MPI_MODE_NOCHECK) == 0,
                             .granted =
                                 target == window->comm_state->rank || engine::locks_eagerly(),
                             .site = users_site(slot)};
-    if (!epochs.begin_lock(lock)) return forward();
-    ScopeExit undo([&] { epochs.end_lock(lock.target); });
-    if (const int error = wait_for_lock(slot, forward, *window, lock, LockCall::lock)) return error;
-    undo.dismiss();
-    epochs.set_held(lock.target, true);
-    return MPI_SUCCESS;
+    return objects::take_lock(slot, forward, *window->comm_state, lock);
 }
 
 int unlock_window(Slot &slot, Forward forward, Object *window, int target) {
-    const auto lock =
-        is_target(window, target) ? epochs_of(*window).lock_on(key_of(target)) : std::nullopt;
-    if (!lock) return forward();
-    Epochs &epochs = epochs_of(*window);
-    epochs.set_held(lock->target, false);
-    // A lazy engine may be waiting for the lock here. But it may as well have given the lock up,
-    // and
-    // be slow to return while the next holder goes on, so this wait proves nothing.
-    if (const int error = wait_for_lock(slot, forward, *window, *lock, LockCall::unlock))
-        return error;
-    epochs.end_lock(lock->target);
-    return MPI_SUCCESS;
+    if (!is_target(window, target)) return forward();
+    return objects::release_lock(slot, forward, *window->comm_state, key_of(target));
 }
 
 int flush_window(Slot &slot, Forward forward, Object *window, int target) {
     const auto lock = is_target(window, target) && !engine::locks_eagerly()
                           ? epochs_of(*window).lock_on(target)
                           : std::nullopt;
-    return lock ? wait_for_lock(slot, forward, *window, *lock, LockCall::flush)
-                : wait_on_engine(slot, forward, window);
+    return lock
+               ? block_for_lock(slot, forward, *window->comm_state, *lock, objects::LockCall::flush)
+               : wait_on_engine(slot, forward, window);
 }
 
 int post_window(Slot &slot, Forward forward, Object *window, MPI_Group origins) {

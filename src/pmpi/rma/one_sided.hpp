@@ -38,9 +38,9 @@ template <class Function>
     if (request != nullptr)
         return begin_request(slot, copy_of(forward), {.kind = DependencyKind::engine}, window,
                              request);
-    slot.wait.set(
-        {.kind = window->comm_state->foreign ? DependencyKind::unknown : DependencyKind::engine},
-        window->comm_state->id);
+    slot.wait.set({}, window->comm_state->id);
+    if (window->comm_state->foreign) [[unlikely]]
+        limit_proof(slot.wait, LimitReason::other_job);
     return block(slot, forward);
 }
 

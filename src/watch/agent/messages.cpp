@@ -22,23 +22,26 @@ namespace exeunt::watch::wire {
 
 LAST(Kind::keyval);
 LAST(report::ThreadActivity::in_system_call);
-LAST(DependencyKind::unknown);
+LAST(DependencyKind::engine);
 LAST(SyncKind::loose);
-LAST(Certainty::maybe_done);
+LAST(LimitScope::unlisted_peers);
+LAST(LimitReason::too_many_requests);
 LAST(RunState::unreachable);
 LAST(agent::Topic::all_exiting);
 
 FIELDS(CollectiveArgs, call, root, op, bytes, site);
-FIELDS(ObjectState, id, kind, size, side, freed, trusted, entered, digest, recent, prior_digest);
-FIELDS(Dependency, kind, certainty, sync, exclusive, granted_only, runs_user_code, object, peer,
-       tag, ordinal, bytes, begun_by, begun_at);
+FIELDS(ObjectState, id, kind, size, side, freed, entered, digest, recent, prior_digest);
+FIELDS(Dependency, kind, limit, sync, exclusive, granted_only, runs_user_code, object, peer, tag,
+       ordinal, bytes, begun_by, begun_at, requests, cell);
 FIELDS(Wait, call, site, inside, any_dependency, can_defer, asleep, cpu_ns, dependencies,
        interruptions, naps);
-FIELDS(LedgerLine, object, peer, tag, sent, received);
-FIELDS(PostedReceive, object, peer, tag);
+FIELDS(LedgerLine, object, peer, tag, sent, received, sketches);
+FIELDS(PostedReceive, object, peer, tag, count);
+FIELDS(Envelope, object, peer, tag);
+FIELDS(ProofLimit, scope, reason, on, call, site);
 FIELDS(HeldLock, window, target, exclusive, granted);
-FIELDS(RankState, rank, node, run_state, activity, other_callers, other_cpu_ns, ledger_full,
-       ledger_inexact, waits, objects, ledger, posted, locks);
+FIELDS(RankState, rank, node, run_state, activity, other_cpu_ns, limits, waits, objects, ledger,
+       posted, locks);
 
 FIELDS(symbolize::SourceFrame, function, file, line, module, offset);
 FIELDS(symbolize::Locality, host, package, core, allowed_cores, host_cores);

@@ -96,7 +96,7 @@ public:
 
         for (const int rank : mismatches_.ranks) {
             const RankState &state = after_.ranks[rank];
-            if (!state.other_callers && state.waits.size() == 1) proof_[rank] = graph_.never();
+            if (!state.may_act_unseen() && state.waits.size() == 1) proof_[rank] = graph_.never();
         }
         mark_stuck(graph_.solve(proof_, Graph::Rule::strict));
         for (const int rank : mismatches_.ranks) stuck_[rank] = 1;
@@ -148,7 +148,7 @@ private:
         if (!is_unchanged(before, after)) return;
         const auto &settling = evidence.settling_cpu_ns;
         settled_[rank] = !settling || is_settled(before, after, *settling) ? 1 : 0;
-        if (settled_[rank] != 0 && !before.other_callers && !after.other_callers) {
+        if (settled_[rank] != 0 && !before.may_act_unseen() && !after.may_act_unseen()) {
             proof_[rank] = standing.proof;
         }
         if (!evidence.working_cpu_ns) return;

@@ -142,7 +142,7 @@ std::optional<Divergence> find_divergence(const Objects &objects, bool at_end,
     Point best_point;
     Histories histories;
     for (const Object &object : objects.all()) {
-        if (object.alike() || !object.trusted || object.id == finalize_barrier_id) continue;
+        if (object.alike() || object.limited || object.id == finalize_barrier_id) continue;
         if (best != nullptr && interest_in(object) < interest_in(*best)) continue;
         distinct_histories(objects.members(object), histories);
         const Point point = first_point(histories, at_end);

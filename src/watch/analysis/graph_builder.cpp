@@ -30,7 +30,7 @@ WaitForGraphBuilder::WaitForGraphBuilder(const Snapshot &snapshot, Premises prem
                                          bool with_excuses)
     : snapshot_(snapshot), premises_(premises), with_excuses_(with_excuses), objects_(snapshot),
       graph_(snapshot.ranks.size()), groups_(objects_, graph_), locks_(snapshot, graph_),
-      inbox_(snapshot, objects_), receivers_(snapshot), last_awaited_node_(graph_.never()) {}
+      messages_(snapshot, objects_), last_awaited_node_(graph_.never()) {}
 
 Standing WaitForGraphBuilder::standing(int rank) {
     Standing whole = {graph_.always(), graph_.never(), graph_.never()};
@@ -41,8 +41,7 @@ Standing WaitForGraphBuilder::standing(int rank) {
         of_dependencies_.clear();
         for (const Dependency &dependency : wait.dependencies) {
             const Standing part = of_dependency(rank, dependency);
-            const bool sure = dependency.certainty != Certainty::maybe_done;
-            of_dependencies_.push_back(sure ? part.proof : graph_.always());
+            of_dependencies_.push_back(dependency.is_limited() ? graph_.always() : part.proof);
             awaited_.push_back(part.awaited);
             excuses_.push_back(part.excuse);
             whole.explained = whole.explained || part.explained;
@@ -79,12 +78,12 @@ Standing WaitForGraphBuilder::of_dependency(int rank, const Dependency &dependen
         standing = of_send(rank, dependency);
     } else if (dependency.kind == DependencyKind::lock) {
         standing = of_lock(rank, dependency, object);
-    } else if (dependency.kind == DependencyKind::engine) {
+    } else if (dependency.kind == DependencyKind::engine && !dependency.is_limited()) {
         standing = of_engine(dependency, object);
     } else {
         standing.hidden = true; // whatever it waits for may be any rank's to do
     }
-    if (object != nullptr && !object->trusted) standing.proof = graph_.always();
+    if (object != nullptr && object->limited) standing.proof = graph_.always();
     return standing;
 }
 
@@ -92,7 +91,7 @@ Standing WaitForGraphBuilder::of_collective(int rank, const Dependency &dependen
                                             const Object &object) {
     Standing standing = {graph_.always(), graph_.never(), graph_.never()};
     standing.hidden = !object.complete();
-    if (!object.trusted || dependency.ordinal > object.most_entered) {
+    if (object.limited || dependency.ordinal > object.most_entered) {
         standing.explained = true;
         standing.excuse = helpers(&object);
         return standing;
@@ -136,14 +135,16 @@ Standing WaitForGraphBuilder::of_collective(int rank, const Dependency &dependen
 Standing WaitForGraphBuilder::of_receive(int rank, const Dependency &dependency,
                                          const Object *object) {
     if (dependency.object == no_object) return unknown();
-    if (is_rank(dependency.peer)) return matched(inbox_.match(rank, dependency), dependency.peer);
+    if (is_rank(dependency.peer))
+        return matched(messages_.match_receive(rank, dependency), dependency.peer);
     if (dependency.peer != any_rank) return unknown();
 
     const ObjectState *own = object != nullptr ? objects_.view_of(*object, rank) : nullptr;
     Standing standing = unknown();
     if (own != nullptr) {
         const std::uint8_t other_side = own->side == 0 ? 0 : own->side == 1 ? 2 : 1;
-        const Match match = object->complete() ? inbox_.match(rank, dependency) : Match::unclear;
+        const Match match =
+            object->complete() ? messages_.match_receive(rank, dependency) : Match::unclear;
         standing = matched(match, groups_.any_member(*object, other_side));
     }
     standing.hidden = own == nullptr || !object->complete();
@@ -152,10 +153,10 @@ Standing WaitForGraphBuilder::of_receive(int rank, const Dependency &dependency,
 
 Standing WaitForGraphBuilder::of_send(int rank, const Dependency &dependency) {
     if (dependency.object == no_object || !is_rank(dependency.peer)) return unknown();
-    Standing standing = matched(receivers_.match(rank, dependency), dependency.peer);
-    if (dependency.certainty == Certainty::unless_buffered &&
+    Standing standing = matched(messages_.match_send(rank, dependency), dependency.peer);
+    if (dependency.sync == SyncKind::loose &&
         may_be_buffered(dependency.bytes,
-                        receivers_.backlog(dependency.peer) * bytes_per_queued_message)) {
+                        messages_.backlog(dependency.peer) * bytes_per_queued_message)) {
         standing.proof = graph_.always();
     }
     return standing;
@@ -183,7 +184,7 @@ Standing WaitForGraphBuilder::of_peer(const Dependency &dependency) const {
 Standing WaitForGraphBuilder::of_group_collective(int rank, const Dependency &dependency) {
     if (!is_rank(dependency.peer)) return unknown();
     if (dependency.tag == leader_tag)
-        return matched(inbox_.match(rank, dependency), dependency.peer);
+        return matched(messages_.match_receive(rank, dependency), dependency.peer);
     if (!group_collectives_) group_collectives_ = list_group_collectives(snapshot_);
     const bool present = std::ranges::binary_search(*group_collectives_,
                                                     std::pair(dependency.peer, dependency.object));

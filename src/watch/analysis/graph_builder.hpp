@@ -62,8 +62,7 @@ private:
     Graph graph_;
     Groups groups_;
     Locks locks_;
-    Inbox inbox_;
-    Receivers receivers_;
+    Messages messages_;
     std::optional<std::vector<std::pair<int, ObjectId>>>
         group_collectives_;                                            // rank and key, ascending
     std::vector<Node> of_waits_, of_dependencies_, awaited_, excuses_; // scratch

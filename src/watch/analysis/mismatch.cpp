@@ -124,11 +124,9 @@ private:
 
 void add_held(const Objects &objects, int rank, const Wait &wait, std::vector<Held> &held) {
     for (const Dependency &dependency : wait.dependencies) {
-        if (dependency.kind != DependencyKind::collective ||
-            dependency.certainty != Certainty::sure)
-            continue;
+        if (dependency.kind != DependencyKind::collective || dependency.is_limited()) continue;
         const Object *object = objects.find(dependency.object, rank);
-        if (object == nullptr || !object->trusted) continue;
+        if (object == nullptr || object->limited) continue;
         if (object->leaders_alike && dependency.ordinal >= object->most_entered) continue;
         held.push_back({object, dependency.ordinal, rank, dependency.runs_user_code});
     }
@@ -140,7 +138,7 @@ Mismatches find_mismatches(const Snapshot &snapshot, const Objects &objects, con
                            const Flags &can_move) {
     std::vector<Held> unsorted;
     for (std::size_t rank = 0; rank < snapshot.ranks.size(); ++rank) {
-        if (settled[rank] == 0) continue;
+        if (settled[rank] == 0 || snapshot.ranks[rank].is_limited(LimitScope::rank)) continue;
         for (const Wait &wait : snapshot.ranks[rank].waits) {
             if (wait.dependencies.size() != 1 && can_move[rank] != 0) continue;
             add_held(objects, static_cast<int>(rank), wait, unsorted);

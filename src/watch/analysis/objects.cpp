@@ -18,7 +18,7 @@ void enrol(Object &object, int rank, const RankState &owner, const ObjectState &
     const bool fits = object.last_rank != rank && object.listed <= object.size &&
                       state.size == object.size && state.kind == leader.kind;
     object.last_rank = rank;
-    object.trusted = object.trusted && state.trusted && fits;
+    object.limited = object.limited || !fits || owner.is_limited(LimitScope::object, {state.id});
     if (state.entered > object.most_entered) {
         object.leader = &state;
         object.leaders_alike = true;
@@ -26,7 +26,7 @@ void enrol(Object &object, int rank, const RankState &owner, const ObjectState &
         object.leaders_alike = object.leaders_alike && same_history(leader, state);
     }
     object.any_freed = object.any_freed || state.freed;
-    object.full_ledgers += owner.ledger_full ? 1 : 0;
+    object.full_ledgers += owner.is_limited(LimitScope::unlisted_peers) ? 1 : 0;
     object.least_entered = std::min(object.least_entered, state.entered);
     object.most_entered = std::max(object.most_entered, state.entered);
 }

@@ -21,7 +21,7 @@ struct Object {
     int listed = 0;
     int last_rank = -1;
     int full_ledgers = 0;
-    bool trusted = true;       // by every member, and their lists agree with its size
+    bool limited = false;      // by some member, or their lists do not agree with its size
     bool leaders_alike = true; // those that have entered the most have the same history
     bool any_freed = false;
 

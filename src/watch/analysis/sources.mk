@@ -20,5 +20,7 @@ libcore_la_SOURCES += \
 	src/watch/analysis/mismatch.hpp \
 	src/watch/analysis/objects.cpp \
 	src/watch/analysis/objects.hpp \
+	src/watch/analysis/traffic.cpp \
+	src/watch/analysis/traffic.hpp \
 	src/watch/analysis/waits_for.cpp \
 	src/watch/analysis/waits_for.hpp

@@ -1,21 +1,23 @@
-// This rank's state for the watch. Any thread may ask, while the others run on.
+// A rank's state for the watch. Any thread may ask, while the others run on.
 #pragma once
 
-#include "watch/schema/snapshot.hpp"
-#include "watch/track/collective_log.hpp"
+#include "watch/capture/rank_process.hpp"
+#include "watch/track/tracker.hpp"
 
 namespace exeunt::watch {
 
-// All but `rank` and `node`. Nothing rests on a running rank's messages and locks, so those are
-// left out, unless it is `exiting`: this is then the last that the others hear of it.
-// `finalize_log` is that of finalize's barrier, once the world model has started.
-RankState capture_state(bool exiting = false, const CollectiveLog *finalize_log = nullptr);
+struct CaptureOptions {
+    // Nothing rests on a running rank's messages and locks, so those are left out, unless it is
+    // exiting: this is then the last that the others hear of it.
+    bool exiting = false;
+    int world_size = 0; // once the world model has started, and with it finalize's barrier
+};
 
-// Only RankState::objects, and only those of the world model.
-std::vector<ObjectState> capture_world_objects();
+// All but `rank` and `node`.
+RankState capture_state(const CaptureOptions &options = {}, const Tracker &tracked = tracker,
+                        const RankProcess &process = ThisProcess());
 
-// Some call that the watch has no model of may have communicated, so no proof may rest on this
-// rank being stuck.
-void note_unmodelled_call();
+// Only the objects of the world model, and the limits on them.
+RankState capture_world_objects();
 
 } // namespace exeunt::watch

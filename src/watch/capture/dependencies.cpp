@@ -1,13 +1,14 @@
 #include "watch/capture/dependencies.hpp"
 
+#include "watch/capture/folding.hpp"
+
 #include <algorithm>
 #include <mutex>
 
 namespace exeunt::watch {
 namespace {
 
-// Keeps a snapshot small. Leaving out needs that must all be met only ever loses a proof.
-constexpr std::size_t most_dependencies = 4096;
+constexpr std::uint64_t after_all_requests = UINT64_MAX;
 
 bool waits_on_requests(const Slot &slot) {
     return slot.waiting == Waiting::all_requests || slot.waiting == Waiting::any_request;
@@ -15,47 +16,56 @@ bool waits_on_requests(const Slot &slot) {
 
 } // namespace
 
-DependencyReader::DependencyReader(const Modules &modules, const std::vector<Slot *> &blocked)
-    : modules_(modules), other_senders_(concurrent ? slot_count - 1 : 0) {
-    requests.visit([this](const Request &request) {
+DependencyReader::DependencyReader(const Tracker &tracked, const RankProcess &process,
+                                   const std::vector<Slot *> &blocked)
+    : tracked_(tracked), process_(process),
+      other_senders_(concurrent ? tracked.slots.count() - 1 : 0) {
+    for (const auto &[from, count, last] : tracked.freed_receives.entries())
+        if (count > 0) receives_[from] = {.posted = count, .freed = count, .last_freed = last};
+    tracked.requests.visit([this](const Request &request) {
         if (request.state == Request::State::active)
             active_.push_back({&request, request.sequence, request.wait.dependency()});
     });
     std::ranges::sort(active_, {}, &Active::sequence);
     for (auto &[request, sequence, dependency] : active_) {
-        std::uint64_t ahead = 0;
+        dependency = numbered(dependency, sequence);
+        if (request->in_doubt) limit_proof(dependency, LimitReason::request_in_doubt);
         if (dependency.kind == DependencyKind::receive) {
-            posted_.push_back({dependency.object, dependency.peer, dependency.tag});
-            if (!request->in_doubt)
-                ahead = receives_[{dependency.object, dependency.peer, dependency.tag}]++;
+            Receives &alike = receives_[dependency.envelope()];
+            alike.posted++;
+            alike.ahead += dependency.is_limited() ? 0 : 1;
         }
-        dependency = request->in_doubt ? Dependency{.kind = DependencyKind::unknown}
-                                       : corrected(dependency, ahead);
         const Site begun = request->begun.get();
         if (begun.call != nullptr) dependency.begun_by = begun.call->name;
-        dependency.begun_at = modules.key_of(begun.return_address);
+        dependency.begun_at = process.key_of(begun.return_address);
     }
-    for (const Slot *slot : blocked) {
-        const Dependency dependency = slot->wait.dependency();
-        if (dependency.kind == DependencyKind::receive && !waits_on_requests(*slot) &&
+    // Not `ahead` of anything: a thread's own requests come before it, and threads have no order.
+    for (const Slot *slot : blocked)
+        if (slot->wait.kind() == DependencyKind::receive && !waits_on_requests(*slot) &&
             slot->waiting != Waiting::probe)
-            posted_.push_back({dependency.object, dependency.peer, dependency.tag});
-    }
+            receives_[slot->wait.envelope()].posted++;
 }
 
 // Messages and receives with one pattern match in order (MPI-4.1, 3.5), but threads have no order.
-Dependency DependencyReader::corrected(Dependency dependency, std::uint64_t receives_ahead) const {
-    if (dependency.kind == DependencyKind::receive)
-        dependency.ordinal = other_senders_ == 0 ? receives_ahead + 1 : 1;
-    if (dependency.kind == DependencyKind::send && dependency.ordinal > 0)
-        dependency.ordinal -= std::min(other_senders_, dependency.ordinal - 1);
+Dependency DependencyReader::numbered(Dependency dependency, std::uint64_t sequence) const {
+    if (dependency.kind == DependencyKind::send)
+        dependency.ordinal = 1 + other_senders_ +
+                             tracked_.ledger.sends_since(dependency.envelope(), dependency.ordinal);
+    if (dependency.kind != DependencyKind::receive) return dependency;
+    dependency.ordinal = 1;
+    const auto alike = receives_.find(dependency.envelope());
+    if (other_senders_ > 0 || alike == receives_.end()) return dependency;
+    const Receives &earlier = alike->second;
+    dependency.ordinal += earlier.ahead + (sequence > earlier.last_freed ? earlier.freed : 0);
     return dependency;
 }
 
-Dependency DependencyReader::own_dependency(const Slot &slot) const {
-    const Dependency dependency = slot.wait.dependency();
-    const auto ahead = receives_.find({dependency.object, dependency.peer, dependency.tag});
-    return corrected(dependency, ahead == receives_.end() ? 0 : ahead->second);
+std::vector<PostedReceive> DependencyReader::posted() const {
+    std::vector<PostedReceive> posted;
+    posted.reserve(receives_.size());
+    for (const auto &[from, alike] : receives_)
+        posted.push_back({from.object, from.peer, from.tag, alike.posted});
+    return posted;
 }
 
 void DependencyReader::add_request_dependencies(const Slot &slot, Wait &wait) const {
@@ -69,52 +79,54 @@ void DependencyReader::add_request_dependencies(const Slot &slot, Wait &wait) co
         const bool incomplete = wait.any_dependency || alone || slot.focus == one.request;
         wait.dependencies.push_back(one.dependency);
         if (!incomplete && one.request->wait.may_finish_alone())
-            wait.dependencies.back().certainty = Certainty::maybe_done;
+            limit_proof(wait.dependencies.back(), LimitReason::may_be_complete);
     }
-    if (wait.dependencies.empty() ||
-        (wait.any_dependency && wait.dependencies.size() > most_dependencies))
-        wait.dependencies = {Dependency{.kind = DependencyKind::unknown}};
+    if (wait.dependencies.empty())
+        limit_proof(wait.dependencies.emplace_back(), LimitReason::unmodelled_wait);
+}
+
+void DependencyReader::add_own_dependencies(Slot &slot, Wait &wait) const {
+    std::vector<Dependency> &all = wait.dependencies;
+    if (slot.waiting == Waiting::each_peer) {
+        const std::lock_guard guard(slot.peers_lock);
+        for (const int peer : slot.peers) {
+            all.push_back(numbered(slot.wait.dependency(), after_all_requests));
+            all.back().peer = peer;
+        }
+        if (all.empty()) all.emplace_back();
+        return;
+    }
+    const Dependency own = numbered(slot.wait.dependency(), after_all_requests);
+    all = {own};
+    wait.naps = slot.wait.traits.get().naps;
+    wait.can_defer = slot.waiting == Waiting::win_free_barrier;
+    if (slot.waiting == Waiting::exchange) {
+        all.push_back({.kind = DependencyKind::peer, .peer = slot.partner});
+        limit_proof(all.back(), LimitReason::may_be_complete);
+    }
+    if (slot.waiting == Waiting::with_leader)
+        all.push_back({.kind = DependencyKind::peer,
+                       .object = own.object,
+                       .peer = slot.partner,
+                       .ordinal = own.ordinal});
+    if (slot.waiting == Waiting::as_leader)
+        all.push_back({.kind = DependencyKind::group_collective,
+                       .object = slot.group_collective,
+                       .peer = slot.partner,
+                       .tag = leader_tag});
+    // Even a lock that nobody holds may need its target to enter MPI.
+    if (own.kind == DependencyKind::lock) all.push_back({.object = own.object});
 }
 
 Wait DependencyReader::wait_of(Slot &slot) const {
     const Site site = slot.site();
-    Wait wait{site.call == nullptr ? "" : site.call->name, modules_.key_of(site.return_address)};
+    Wait wait{site.call == nullptr ? "" : site.call->name, process_.key_of(site.return_address)};
     if (const CallInfo *outer = slot.outer_site().call) wait.inside = outer->name;
-
-    if (waits_on_requests(slot)) {
+    if (waits_on_requests(slot))
         add_request_dependencies(slot, wait);
-    } else if (slot.waiting == Waiting::each_peer) {
-        const std::lock_guard guard(slot.peers_lock);
-        for (const int peer : slot.peers) {
-            wait.dependencies.push_back(own_dependency(slot));
-            wait.dependencies.back().peer = peer;
-        }
-        if (wait.dependencies.empty())
-            wait.dependencies = {Dependency{.kind = DependencyKind::engine}};
-    } else {
-        wait.dependencies = {own_dependency(slot)};
-        wait.naps = slot.wait.traits.get().naps;
-        wait.can_defer = slot.waiting == Waiting::win_free_barrier;
-        if (slot.waiting == Waiting::exchange)
-            wait.dependencies.push_back({.kind = DependencyKind::peer,
-                                         .certainty = Certainty::maybe_done,
-                                         .peer = slot.partner});
-        if (slot.waiting == Waiting::with_leader)
-            wait.dependencies.push_back({.kind = DependencyKind::peer,
-                                         .object = wait.dependencies[0].object,
-                                         .peer = slot.partner,
-                                         .ordinal = wait.dependencies[0].ordinal});
-        if (slot.waiting == Waiting::as_leader)
-            wait.dependencies.push_back({.kind = DependencyKind::group_collective,
-                                         .object = slot.group_collective,
-                                         .peer = slot.partner,
-                                         .tag = leader_tag});
-        // Even a lock that nobody holds may need its target to enter MPI.
-        if (wait.dependencies[0].kind == DependencyKind::lock)
-            wait.dependencies.push_back(
-                {.kind = DependencyKind::engine, .object = wait.dependencies[0].object});
-    }
-    wait.dependencies.resize(std::min(wait.dependencies.size(), most_dependencies));
+    else
+        add_own_dependencies(slot, wait);
+    fold_dependencies(wait);
     return wait;
 }
 

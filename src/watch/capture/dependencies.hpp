@@ -1,8 +1,8 @@
 // Reads what blocked threads wait for out of their slots and the requests that they claim.
 #pragma once
 
-#include "util/modules.hpp"
-#include "watch/track/requests.hpp"
+#include "watch/capture/rank_process.hpp"
+#include "watch/track/tracker.hpp"
 
 #include <map>
 
@@ -10,11 +10,12 @@ namespace exeunt::watch {
 
 class DependencyReader {
 public:
-    DependencyReader(const Modules &modules, const std::vector<Slot *> &blocked);
+    DependencyReader(const Tracker &tracked, const RankProcess &process,
+                     const std::vector<Slot *> &blocked);
 
     [[nodiscard]] Wait wait_of(Slot &slot) const;
     [[nodiscard]] bool does_io(const Slot &slot) const;
-    [[nodiscard]] const std::vector<PostedReceive> &posted() const { return posted_; }
+    [[nodiscard]] std::vector<PostedReceive> posted() const;
 
 private:
     struct Active {
@@ -22,17 +23,22 @@ private:
         std::uint64_t sequence = 0;
         Dependency dependency;
     };
-    using Pattern = std::tuple<ObjectId, int, int>;
+    struct Receives {
+        std::uint64_t posted = 0;
+        std::uint64_t ahead = 0; // of the next: those that are sure to take a message first
+        std::uint64_t freed = 0;
+        std::uint64_t last_freed = 0; // as Request::sequence
+    };
 
-    [[nodiscard]] Dependency corrected(Dependency dependency, std::uint64_t receives_ahead) const;
-    [[nodiscard]] Dependency own_dependency(const Slot &slot) const;
+    [[nodiscard]] Dependency numbered(Dependency dependency, std::uint64_t sequence) const;
     void add_request_dependencies(const Slot &slot, Wait &wait) const;
+    void add_own_dependencies(Slot &slot, Wait &wait) const;
 
-    const Modules &modules_;
+    const Tracker &tracked_;
+    const RankProcess &process_;
     std::uint64_t other_senders_; // threads whose calls the engine may order differently from us
     std::vector<Active> active_;  // in the order of their starts
-    std::map<Pattern, std::uint64_t> receives_;
-    std::vector<PostedReceive> posted_;
+    std::map<Envelope, Receives> receives_;
 };
 
 } // namespace exeunt::watch

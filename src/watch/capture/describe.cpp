@@ -4,6 +4,7 @@
 #include "objects/registry.hpp"
 #include "util/job.hpp"
 #include "watch/capture/dependencies.hpp"
+#include "watch/track/tracker.hpp"
 
 #include <unistd.h>
 
@@ -34,7 +35,7 @@ public:
     explicit Describer(ObjectId of_interest) : awaited_{of_interest} {
         detail_.rank = job().rank;
         detail_.pid = getpid();
-        for (Slot *slot : all_slots())
+        for (Slot *slot : tracker.slots.all())
             if (slot->read_sequence() % 2 == 1) blocked_.push_back(slot);
     }
 
@@ -45,6 +46,8 @@ public:
         add_requests();
         add_objects();
         add_last_calls();
+        for (const RankLimits::Entry &limit : tracker.limits.entries())
+            addresses_.insert(limit.cause.return_address);
         add_sites();
         for (const objects::LeakGroup &group : objects::all_leak_groups())
             if (detail_.live.size() < most_leak_groups)
@@ -54,7 +57,7 @@ public:
 
 private:
     void add_waits() {
-        const DependencyReader reader(modules_, blocked_);
+        const DependencyReader reader(tracker, process_, blocked_);
         for (Slot *slot : blocked_) {
             const CallFrame frame = slot->frame;
             for (const Dependency &dependency : reader.wait_of(*slot).dependencies)
@@ -70,7 +73,7 @@ private:
     void add_requests() {
         std::set<const void *> sites;
         std::map<ObjectId, Site> collectives;
-        requests.visit([&](const Request &request) {
+        tracker.requests.visit([&](const Request &request) {
             if (request.claimed_by == unclaimed || sites.size() == most_request_sites) return;
             sites.insert(request.begun.return_address);
             if (request.members > 0) collectives.emplace(request.wait.object, request.begun.get());
@@ -89,6 +92,7 @@ private:
             if (object.comm_state->foreign || list.size() == most_objects) return;
             list.emplace_back(object.comm_state->id,
                               objects::Registry::facts_while_visiting(object));
+            addresses_.insert(object.comm_state->log.limit.cause.return_address);
             for (const auto &entry : object.comm_state->log.view().recent)
                 addresses_.insert(entry.return_address);
         });
@@ -98,7 +102,7 @@ private:
     }
 
     void add_last_calls() {
-        const std::vector<Slot *> slots = blocked_.empty() ? all_slots() : blocked_;
+        const std::vector<Slot *> slots = blocked_.empty() ? tracker.slots.all() : blocked_;
         if (slots.empty()) return;
         const std::uint64_t next = (slots[0]->read_sequence() + 1) / 2;
         for (std::size_t age = 0; age < Slot::remembered; age++) {
@@ -110,13 +114,14 @@ private:
     void add_sites() {
         for (const void *address : addresses_) {
             // Only a creation pays to look past a Fortran or C++ binding for the user's frame.
-            const Module *module = modules_.holding(address);
+            const Module *module = process_.modules.holding(address);
             if (module != nullptr && !symbolize::is_language_binding(module->name))
-                detail_.sites.push_back({modules_.key_of(address), symbolize::locate(address)});
+                detail_.sites.push_back(
+                    {process_.modules.key_of(address), symbolize::locate(address)});
         }
     }
 
-    const Modules modules_;
+    const ThisProcess process_;
     std::vector<Slot *> blocked_;
     std::set<ObjectId> awaited_;
     std::set<const void *> addresses_;

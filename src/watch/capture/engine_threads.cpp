@@ -3,7 +3,7 @@
 #include "util/scope.hpp"
 #include "util/threading.hpp"
 #include "util/worker_thread.hpp"
-#include "watch/track/slot.hpp"
+#include "watch/track/tracker.hpp"
 
 #include <unistd.h>
 
@@ -47,7 +47,7 @@ bool never_calls_mpi(const ThreadId &thread, const Modules &modules) {
 
 std::vector<ThreadId> program_threads(const Modules &modules) {
     std::vector<ThreadId> threads = process_threads();
-    const std::vector<Slot *> slots = all_slots();
+    const std::vector<Slot *> slots = tracker.slots.all();
     std::erase_if(threads, [&](const ThreadId &thread) {
         const bool has_called = std::ranges::count(slots, thread.tid, [](Slot *slot) {
                                     return slot->thread_id.get();

@@ -7,6 +7,10 @@ libcore_la_SOURCES += \
 	src/watch/capture/describe.hpp \
 	src/watch/capture/engine_threads.cpp \
 	src/watch/capture/engine_threads.hpp \
+	src/watch/capture/folding.cpp \
+	src/watch/capture/folding.hpp \
+	src/watch/capture/rank_process.cpp \
+	src/watch/capture/rank_process.hpp \
 	src/watch/capture/thread_pause.cpp \
 	src/watch/capture/thread_pause.hpp \
 	src/watch/capture/thread_stack.cpp \

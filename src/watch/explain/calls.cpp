@@ -52,7 +52,8 @@ std::string peers_text(const Dependencies &dependencies) {
 
 std::string tags_text(const Dependencies &dependencies) {
     const std::vector<int> tags = distinct(dependencies, &Dependency::tag);
-    if (tags.size() > 1) return "various tags";
+    const auto is_folded = [](const Dependency *one) { return one->cell != Dependency::no_cell; };
+    if (tags.size() > 1 || std::ranges::any_of(dependencies, is_folded)) return "various tags";
     return tags.front() == any_tag ? "any tag" : "tag " + std::to_string(tags.front());
 }
 
@@ -102,11 +103,9 @@ std::string arguments_of(const Dependencies &dependencies, const RankState &stat
 std::vector<report::Request> requests_of(const Wait &wait, const RankState &state, Names &names) {
     std::vector<Dependencies> by_site;
     // Those that may be complete already come last.
-    for (const bool maybe_done : {false, true})
+    for (const bool limited : {false, true})
         for (const Dependency &dependency : wait.dependencies) {
-            if (dependency.begun_by.empty() ||
-                (dependency.certainty == Certainty::maybe_done) != maybe_done)
-                continue;
+            if (dependency.begun_by.empty() || dependency.is_limited() != limited) continue;
             const auto site = std::ranges::find_if(by_site, [&](const Dependencies &dependencies) {
                 return dependencies[0]->begun_at == dependency.begun_at &&
                        dependencies[0]->begun_by == dependency.begun_by;
@@ -118,10 +117,13 @@ std::vector<report::Request> requests_of(const Wait &wait, const RankState &stat
         }
     std::vector<report::Request> requests;
     requests.reserve(by_site.size());
-    for (const Dependencies &dependencies : by_site)
+    for (const Dependencies &dependencies : by_site) {
+        std::uint32_t count = 0;
+        for (const Dependency *dependency : dependencies) count += dependency->requests;
         requests.push_back({names.site(dependencies[0]->begun_by, dependencies[0]->begun_at),
                             arguments_of(dependencies, state, Alike::peers, names),
-                            static_cast<int>(dependencies.size())});
+                            static_cast<int>(std::clamp<std::uint32_t>(count, 1, INT32_MAX))});
+    }
     return requests;
 }
 

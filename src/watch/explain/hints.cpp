@@ -26,7 +26,7 @@ bool is_unreceived(const LedgerLine &sent, int sender, const RankState &receiver
         if (posted.object == sent.object && (posted.peer == sender || posted.peer == any_rank) &&
             (posted.tag == sent.tag || posted.tag == any_tag))
             return false;
-    bool counted_apart = !receiver.ledger_full;
+    bool counted_apart = !receiver.is_limited(LimitScope::unlisted_peers);
     for (const LedgerLine &line : receiver.ledger) {
         if (line.peer != sender) continue;
         if (line.object == sent.object && line.tag == sent.tag) return line.received < sent.sent;
@@ -38,7 +38,9 @@ bool is_unreceived(const LedgerLine &sent, int sender, const RankState &receiver
 // A message from the awaited sender that differs only in its tag, or only in its communicator.
 std::string stray_message(const Dependency &dependency, const RankState &receiver,
                           const RankState &sender, Names &names) {
-    if (sender.ledger_inexact || receiver.ledger_inexact) return {};
+    if (sender.is_limited(LimitScope::messages, {.peer = receiver.rank}) ||
+        receiver.is_limited(LimitScope::messages, {.peer = sender.rank}))
+        return {};
     for (const LedgerLine &line : sender.ledger) {
         if (line.peer != receiver.rank || line.object == no_object || line.sent == 0) continue;
         const bool same_tag = line.tag == dependency.tag || dependency.tag == any_tag;
@@ -64,8 +66,7 @@ std::string stray_message(const Snapshot &snapshot, const RankState &receiver, N
     for (const Wait &wait : receiver.waits)
         for (const Dependency &dependency : wait.dependencies) {
             const ObjectState *object = object_on(receiver, dependency.object);
-            if (dependency.kind != DependencyKind::receive ||
-                dependency.certainty == Certainty::maybe_done ||
+            if (dependency.kind != DependencyKind::receive || dependency.is_limited() ||
                 (object != nullptr && object->kind != Kind::comm))
                 continue;
             if (checked++ == most_receives_checked) return {};
@@ -160,31 +161,6 @@ void add_crowding(Lines &lines, const Snapshot &snapshot, const Names &names) {
     if (!facts.empty()) lines.push_back(report::listed(facts) + ", so the job may only be slow");
 }
 
-void add_why_unproven(Lines &lines, const ReportInput &input) {
-    std::vector<int> threaded;
-    std::vector<int> unmodelled;
-    std::vector<int> in_operator;
-    for (const int rank : input.findings.stuck) {
-        const RankState &state = input.snapshot.ranks[rank];
-        bool unknown = false;
-        bool user_code = false;
-        for (const Wait &wait : state.waits)
-            for (const Dependency &dependency : wait.dependencies) {
-                unknown |= dependency.kind == DependencyKind::unknown;
-                user_code |= dependency.runs_user_code;
-            }
-        if (state.other_callers) threaded.push_back(rank);
-        if (unknown) unmodelled.push_back(rank);
-        if (user_code) in_operator.push_back(rank);
-    }
-    const auto add = [&](const std::vector<int> &ranks, const char *reason) {
-        if (!ranks.empty()) lines.push_back("on " + to_text(RankSet::of(ranks)) + reason);
-    };
-    add(threaded, ", another thread could still call MPI, which prevents proof");
-    add(unmodelled, ", the wait is for something unseen, such as a spawned job");
-    add(in_operator, ", a user-defined operator may be what takes the time");
-}
-
 } // namespace
 
 std::vector<std::string> hints(const ReportInput &input, Names &names) {
@@ -193,7 +169,7 @@ std::vector<std::string> hints(const ReportInput &input, Names &names) {
     if (input.outcome == Outcome::deferred) return lines;
     if (input.findings.verdict == Verdict::stall) {
         add_crowding(lines, input.snapshot, names);
-        add_why_unproven(lines, input);
+        std::ranges::move(why_unproven(input, names), std::back_inserter(lines));
     }
     add_deferrals(lines, names);
     add_stray_messages(lines, input, names);

@@ -8,6 +8,7 @@ libcore_la_SOURCES += \
 	src/watch/explain/grouping.hpp \
 	src/watch/explain/headline.cpp \
 	src/watch/explain/hints.cpp \
+	src/watch/explain/limits.cpp \
 	src/watch/explain/names.cpp \
 	src/watch/explain/names.hpp \
 	src/watch/explain/peers.cpp \

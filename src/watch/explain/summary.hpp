@@ -42,6 +42,9 @@ std::string headline(const ReportInput &input);
 std::vector<std::string> hints(const ReportInput &input, Names &names);
 std::vector<std::string> advice(const ReportInput &input);
 
+// For a stall: the limits on proof that bear on it, each with the line that caused it.
+std::vector<std::string> why_unproven(const ReportInput &input, Names &names);
+
 // Whether the sides differ in call or root. Another operator or size alone is not a mismatch's
 // hang.
 bool can_hang(const Divergence &divergence);

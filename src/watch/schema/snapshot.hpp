@@ -4,7 +4,9 @@
 #include "report/thread_stack.hpp"
 #include "symbolize/source.hpp"
 #include "util/object_kind.hpp"
+#include "watch/schema/limits.hpp"
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -35,6 +37,29 @@ constexpr int complete_tag = 1;
 // So are the arrivals of the two leaders of MPI_Intercomm_create, on their group collective's key.
 constexpr int leader_tag = INT32_MAX;
 
+// What a message is matched by. In a pattern, the defaults match any.
+struct Envelope {
+    ObjectId object = no_object;
+    int peer = any_rank;
+    int tag = any_tag;
+
+    auto operator<=>(const Envelope &) const = default;
+    [[nodiscard]] bool is_exact() const { return (peer | tag) >= 0; }
+    [[nodiscard]] bool overlaps(const Envelope &other) const {
+        return (object == other.object || object == no_object || other.object == no_object) &&
+               (peer == other.peer || peer == any_rank || other.peer == any_rank) &&
+               (tag == other.tag || tag == any_tag || other.tag == any_tag);
+    }
+};
+
+struct ProofLimit {
+    LimitScope scope = LimitScope::rank;
+    LimitReason reason = LimitReason::none;
+    Envelope on = {};   // the object, or the pattern of messages
+    CallName call = {}; // that caused it, if one did
+    SiteKey site = 0;
+};
+
 // What every member must pass alike to one collective.
 struct CollectiveArgs {
     CallName call = {};       // CallInfo::family, which is the same for calls that match
@@ -49,46 +74,39 @@ struct CollectiveArgs {
 struct ObjectState {
     ObjectId id = no_object;
     Kind kind = Kind::comm;
-    int size = 0;              // both groups of an intercommunicator
-    std::uint8_t side = 0;     // 0, or 1 or 2 for the groups of an intercommunicator
-    bool freed = false;        // recently: it will enter no further collective
-    bool trusted = true;       // false once a collective failed, since the counts may be off
-    std::uint64_t entered = 0; // collectives begun, nonblocking ones too
-    std::uint64_t digest = 0;  // of all their signatures
+    int size = 0;          // both groups of an intercommunicator
+    std::uint8_t side = 0; // 0, or 1 or 2 for the groups of an intercommunicator
+    bool freed = false;    // recently: it will enter no further collective
+
+    std::uint64_t entered = 0;               // collectives begun, nonblocking ones too
+    std::uint64_t digest = 0;                // of all their signatures
     std::vector<CollectiveArgs> recent = {}; // oldest first; the last is number `entered`
     std::uint64_t prior_digest = 0;          // of all but the last
 };
 
 enum class DependencyKind : std::uint8_t {
-    collective,       // members must enter number `ordinal` on `object`; see SyncKind
-    receive,          // `ordinal` messages that match (object, peer, tag) must be under way
-    send,             // `peer` must match message number `ordinal` of (object, tag); 0: not known
-    group_collective, // `peer` must be in a wait that has a group collective need with the same
-                      // `object` key
+    collective, // members must enter number `ordinal` on `object`; see SyncKind
+    receive,    // `ordinal` messages that match (object, peer, tag) must be under way
+    send,       // `peer` must match a message of (object, tag); at most `ordinal` from the last
+    group_collective, // `peer` must be in a group collective with the same `object` key
     peer,             // `peer` must get past the call that it is in; with `object`, that collective
     lock,             // holders of a conflicting lock on `object` at window rank `peer` must unlock
-    engine,  // only on the engine, though `peer` or members of `object` may owe it progress
-    unknown, // not modelled: a spawned job, a generalized or partitioned request
+    engine,           // only on the engine, though `peer` or members of `object` may owe it
+                      // progress; with a limit, on something that the watch does not model
 };
 
-// Whom a collective cannot finish without.
+// Whom a collective cannot finish without. A send is `loose` if the engine may buffer it.
 enum class SyncKind : std::uint8_t {
     everyone, // any one missing member holds it up
     root,     // a missing root (`peer`) holds it up; otherwise as loose
     loose,    // it may finish early: held up only if one is missing and no other member can move
 };
 
-enum class Certainty : std::uint8_t {
-    sure,            // it cannot complete without the step
-    unless_buffered, // a standard send, seen incomplete, that the engine might still buffer
-    maybe_done,      // it may be complete already, so it is never part of a proof
-};
-
 constexpr int all_targets = -1; // of MPI_Win_lock_all
 
 struct Dependency {
-    DependencyKind kind = DependencyKind::unknown;
-    Certainty certainty = Certainty::sure;
+    DependencyKind kind = DependencyKind::engine;
+    LimitReason limit = LimitReason::none; // why it cannot be part of a proof
     SyncKind sync = SyncKind::everyone;
     bool exclusive = false;      // lock
     bool granted_only = false;   // lock: engines may lock lazily, so count only granted holders
@@ -100,6 +118,14 @@ struct Dependency {
     std::int64_t bytes = 0; // send
     CallName begun_by = {}; // for a request, the call that began it
     SiteKey begun_at = 0;
+    std::uint32_t requests = 1; // that it stands for
+    // A receive of any tag that stands for many: only messages in this cell of a KeySketch count.
+    std::uint8_t cell = no_cell;
+
+    static constexpr std::uint8_t no_cell = UINT8_MAX;
+
+    [[nodiscard]] Envelope envelope() const { return {object, peer, tag}; }
+    [[nodiscard]] bool is_limited() const { return limit != LimitReason::none; }
 };
 
 // One thread in one blocking call.
@@ -118,20 +144,23 @@ struct Wait {
 };
 
 // Messages begun to, and received from, one peer. A key that found no room is counted in the
-// peer's line with `object == no_object`. Each key stays wholly in one line.
+// peer's shared line, which has `object == no_object`. Each key stays wholly in one line.
 struct LedgerLine {
     ObjectId object = no_object;
     int peer = 0;
     int tag = 0;
     std::uint64_t sent = 0;
     std::uint64_t received = 0;
+    std::vector<std::uint64_t> sketches = {}; // of a shared line: a KeySketch for each count
 };
 
-// Posted, by a request or a blocking call, and not yet counted as received.
+// Posted, by a request or a blocking call, and not yet counted as received. A receive that was
+// freed while active stays posted for good.
 struct PostedReceive {
     ObjectId object = no_object;
     int peer = any_rank;
     int tag = any_tag;
+    std::uint64_t count = 1;
 };
 
 struct HeldLock {
@@ -154,15 +183,23 @@ struct RankState {
     int node = 0;
     RunState run_state = RunState::unwatched;
     std::uint64_t activity = 0;     // changes with every call that matters, and with file I/O
-    bool other_callers = false;     // a thread that is not in `waits` could call MPI
-    std::uint64_t other_cpu_ns = 0; // of those threads
-    bool ledger_full = false;       // peers with no catch-all line may have uncounted messages
-    bool ledger_inexact = false;    // `received` may be low and `sent` high: no proof about sends
+    std::uint64_t other_cpu_ns = 0; // of threads that are not in `waits` and could call MPI
+    std::vector<ProofLimit> limits = {};
     std::vector<Wait> waits = {};
     std::vector<ObjectState> objects = {};
     std::vector<LedgerLine> ledger = {}; // these three are empty while it is running
     std::vector<PostedReceive> posted = {};
     std::vector<HeldLock> locks = {};
+
+    [[nodiscard]] bool is_limited(LimitScope scope, const Envelope &on = {}) const {
+        return std::ranges::any_of(limits, [&](const ProofLimit &limit) {
+            return limit.scope == scope && limit.on.overlaps(on);
+        });
+    }
+    // Whether it could take a step though none of its waits ends.
+    [[nodiscard]] bool may_act_unseen() const {
+        return is_limited(LimitScope::rank) || is_limited(LimitScope::threads);
+    }
 };
 
 struct Snapshot {

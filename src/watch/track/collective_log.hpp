@@ -3,6 +3,7 @@
 
 #include "util/site.hpp"
 #include "util/threading.hpp"
+#include "watch/track/limits.hpp"
 
 #include <array>
 #include <bit>
@@ -79,6 +80,8 @@ public:
 
     // From any thread.
     [[nodiscard]] View view() const;
+
+    ObjectLimit limit;
 
 private:
     static constexpr int left_out = INT32_MIN; // as a cell's root: it is not in the digest

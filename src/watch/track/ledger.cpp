@@ -1,50 +1,118 @@
 #include "watch/track/ledger.hpp"
 
 namespace exeunt::watch {
+
+struct Ledger::SharedLine {
+    struct Counts {
+        Relaxed<std::uint64_t> total;
+        std::array<Relaxed<std::uint64_t>, SketchedKey::cell_count> cells;
+    };
+
+    int peer = 0;
+    SpinLock writing = {};
+    Counts sent = {};
+    Counts received = {};
+};
+
 namespace {
 
 // Bounds the cost of a message whose key has no line.
 constexpr std::size_t longest_probe = 4;
 
+// A shared send's number holds the low bits of the line's total and of two cells' counts.
+constexpr unsigned short_count_bits = 12;
+constexpr std::uint64_t short_count_mask = (1U << short_count_bits) - 1;
+constexpr unsigned total_shift = 2 * short_count_bits;
+
+std::uint64_t number_of(const Ledger::SharedLine::Counts &counts, const SketchedKey &key) {
+    return counts.total << total_shift |
+           (counts.cells[key.cells[1]] & short_count_mask) << short_count_bits |
+           (counts.cells[key.cells[2]] & short_count_mask);
+}
+
 } // namespace
 
-Ledger::Line *Ledger::find_or_claim(Lines &lines, ObjectId object, std::uint64_t key) {
-    const std::size_t first = place(object, key);
-    for (std::size_t wait = 0; wait < longest_probe; wait++) {
-        Line &line = lines[(first + wait) % places];
+Ledger::~Ledger() {
+    for (const std::atomic<SharedLine *> &line : storage_.shared_lines) delete line.load();
+}
+
+Ledger::Line *Ledger::search(const Envelope &key) {
+    for (std::size_t nth = 0; nth < longest_probe; nth++) {
+        Line &line = probe(key, nth);
         if (line.object.load(std::memory_order_acquire) == no_object) {
             const LockIfConcurrent guard(claiming_);
             if (line.object.load(std::memory_order_relaxed) == no_object) {
-                line.peer_and_tag = key;
-                line.object.store(object, std::memory_order_release);
+                line.peer_and_tag = pack(key);
+                line.object.store(key.object, std::memory_order_release);
             }
         }
-        if (matches(line, object, key)) return &line;
+        if (matches(line, key)) return &line;
     }
     return nullptr;
 }
 
-Ledger::Line &Ledger::search(ObjectId object, int peer, int tag) {
-    if (Line *line = find_or_claim(exact_, object, pack(peer, tag))) return *line;
-    if (Line *line = find_or_claim(by_peer_, other_keys, pack(peer, 0))) return *line;
-    full_ = true;
-    return overflow_;
+Ledger::SharedLine *Ledger::shared_line(int peer) {
+    for (std::size_t nth = 0; nth < longest_probe; nth++) {
+        std::atomic<SharedLine *> &place = probe(peer, nth);
+        SharedLine *line = place.load(std::memory_order_acquire);
+        if (line == nullptr) [[unlikely]] {
+            std::unique_ptr<SharedLine> made(new (std::nothrow) SharedLine{peer});
+            if (made == nullptr) break;
+            if (place.compare_exchange_strong(line, made.get())) return made.release();
+        }
+        if (line->peer == peer) return line;
+    }
+    limit_proof(limits_.unlisted_peers(), LimitReason::too_many_peers);
+    return nullptr;
 }
 
-void Ledger::copy_to(RankState &state) const {
-    for (const Lines *lines : {&exact_, &by_peer_}) {
-        for (const Line &line : *lines) {
-            const ObjectId object = line.object.load(std::memory_order_acquire);
-            if (object == no_object) continue;
-            const std::uint64_t key = line.peer_and_tag;
-            state.ledger.push_back({object == other_keys ? no_object : object,
-                                    static_cast<int>(key), static_cast<int>(key >> 32),
-                                    line.sent.load(std::memory_order_relaxed),
-                                    line.received.load(std::memory_order_relaxed)});
-        }
+std::uint64_t Ledger::count_shared(const Envelope &key, Direction direction) {
+    SharedLine *line = shared_line(key.peer);
+    if (line == nullptr) return 0;
+    SharedLine::Counts &counts = direction == Direction::sent ? line->sent : line->received;
+    const SketchedKey sketched(key.object, key.tag);
+    const LockIfConcurrent guard(line->writing);
+    counts.total = counts.total + 1;
+    for (const std::size_t cell : sketched.cells)
+        counts.cells[cell] = counts.cells[cell] + sketched.value;
+    return number_of(counts, sketched);
+}
+
+std::uint64_t Ledger::sends_since(const Envelope &to, std::uint64_t number) const {
+    for (std::size_t nth = 0; nth < longest_probe; nth++)
+        if (const Line &line = probe(to, nth); matches(line, to)) return line.sent - number;
+    for (std::size_t nth = 0; nth < longest_probe; nth++) {
+        const SharedLine *line = probe(to.peer, nth).load(std::memory_order_acquire);
+        if (line == nullptr || line->peer != to.peer) continue;
+        const std::uint64_t now = number_of(line->sent, {to.object, to.tag});
+        const std::uint64_t of_any_key =
+            ((now >> total_shift) - (number >> total_shift)) << total_shift >> total_shift;
+        if (of_any_key > short_count_mask) return of_any_key; // the cells' counts may have wrapped
+        return std::min(((now >> short_count_bits) - (number >> short_count_bits)) &
+                            short_count_mask,
+                        (now - number) & short_count_mask);
     }
-    state.ledger_full = full_;
-    state.ledger_inexact = inexact_;
+    return UINT32_MAX;
+}
+
+std::vector<LedgerLine> Ledger::lines() const {
+    std::vector<LedgerLine> copy;
+    for (const Line &line : storage_.lines) {
+        const ObjectId object = line.object.load(std::memory_order_acquire);
+        if (object == no_object) continue;
+        const std::uint64_t key = line.peer_and_tag;
+        copy.push_back({object, static_cast<int>(key), static_cast<int>(key >> 32),
+                        line.sent.load(std::memory_order_relaxed),
+                        line.received.load(std::memory_order_relaxed)});
+    }
+    for (const std::atomic<SharedLine *> &place : storage_.shared_lines) {
+        const SharedLine *line = place.load(std::memory_order_acquire);
+        if (line == nullptr) continue;
+        copy.push_back({no_object, line->peer, 0, line->sent.total, line->received.total});
+        for (const SharedLine::Counts *counts : {&line->sent, &line->received})
+            for (const std::uint64_t cell : counts->cells) copy.back().sketches.push_back(cell);
+    }
+    return copy;
 }
 
 } // namespace exeunt::watch

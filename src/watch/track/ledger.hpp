@@ -1,12 +1,12 @@
-// Counts of messages begun and received, by object, peer and tag, in fixed memory.
-// A key that finds no room is counted with the peer's other such keys.
+// Counts of messages begun and received, by object, peer and tag, in bounded memory. A key that
+// finds no room for a line of its own is counted in a line that the peer's other such keys share.
 #pragma once
 
 #include "util/hash.hpp"
-#include "util/threading.hpp"
-#include "watch/schema/snapshot.hpp"
+#include "watch/schema/key_sketch.hpp"
+#include "watch/track/limits.hpp"
 
-#include <array>
+#include <span>
 
 namespace exeunt::watch {
 
@@ -18,64 +18,72 @@ public:
         std::atomic<std::uint64_t> sent{0};
         std::atomic<std::uint64_t> received{0};
     };
+    struct SharedLine;
 
-    Line &line(ObjectId object, int peer, int tag) {
-        const std::uint64_t key = pack(peer, tag);
-        Line &first = exact_[place(object, key)];
-        if (matches(first, object, key)) [[likely]]
-            return first;
-        return search(object, peer, tag);
+    // Zeroed memory that outlives the ledger. Both sizes are powers of two.
+    struct Storage {
+        std::span<Line> lines;
+        std::span<std::atomic<SharedLine *>> shared_lines;
+    };
+
+    constexpr Ledger(Storage storage, RankLimits &limits) : storage_(storage), limits_(limits) {}
+    ~Ledger();
+    Ledger(const Ledger &) = delete;
+    Ledger &operator=(const Ledger &) = delete;
+
+    // The key's own line, or null if there is no room for one.
+    Line *line(const Envelope &key) {
+        Line &first = probe(key, 0);
+        if (matches(first, key)) [[likely]]
+            return &first;
+        return search(key);
     }
 
-    // False for a line that several keys share.
-    static bool is_own(const Line &line, ObjectId object) {
-        return line.object.load(std::memory_order_relaxed) == object;
+    // These return a number that sends_since understands.
+    static std::uint64_t count_sent(Line &own) { return add(own.sent, 1); }
+    std::uint64_t count_sent(Line *own, const Envelope &to) {
+        return own != nullptr ? count_sent(*own) : count_shared(to, Direction::sent);
     }
+    std::uint64_t count_sent(const Envelope &to) { return count_sent(line(to), to); }
 
-    // These return the message's number among those with its key, or 0 if the line is shared.
-    std::uint64_t count_sent(ObjectId object, int peer, int tag) {
-        return count_sent(line(object, peer, tag), object);
+    static void count_received(Line &own) { add(own.received, 1); }
+    void count_received(Line *own, const Envelope &from) {
+        if (own != nullptr) return count_received(*own);
+        count_shared(from, Direction::received);
     }
-    static std::uint64_t count_sent(Line &line, ObjectId object) {
-        const std::uint64_t ordinal = count_sent_on_own(line);
-        return is_own(line, object) ? ordinal : 0;
-    }
-    static std::uint64_t count_sent_on_own(Line &line) { return add(line.sent, 1); }
-    static void count_received(Line &line) { add(line.received, 1); }
+    void count_received(const Envelope &from) { count_received(line(from), from); }
 
-    // A message failed, was cancelled, or went to a receive that nobody will complete.
-    void note_inexact() { inexact_ = true; }
+    // The rest is for any thread.
 
-    // From any thread.
-    void copy_to(RankState &state) const;
+    // At least as many as have been begun with this key after the one that got `number`.
+    [[nodiscard]] std::uint64_t sends_since(const Envelope &to, std::uint64_t number) const;
+    [[nodiscard]] std::vector<LedgerLine> lines() const;
 
 private:
-    static constexpr unsigned place_bits = 12;
-    static constexpr std::size_t places = std::size_t{1} << place_bits;
-    static constexpr ObjectId other_keys = ~no_object;
-    using Lines = std::array<Line, places>;
+    enum class Direction : std::uint8_t { sent, received };
 
-    static std::uint64_t pack(int peer, int tag) {
-        return std::uint64_t{static_cast<std::uint32_t>(tag)} << 32 |
-               static_cast<std::uint32_t>(peer);
+    static std::uint64_t pack(const Envelope &key) {
+        return std::uint64_t{static_cast<std::uint32_t>(key.tag)} << 32 |
+               static_cast<std::uint32_t>(key.peer);
     }
-    static std::size_t place(ObjectId object, std::uint64_t key) {
-        return (object + key) * golden_ratio >> (64 - place_bits);
+    static bool matches(const Line &line, const Envelope &key) {
+        return line.object.load(std::memory_order_acquire) == key.object &&
+               line.peer_and_tag == pack(key);
     }
-    static bool matches(const Line &line, ObjectId object, std::uint64_t key) {
-        return line.object.load(std::memory_order_acquire) == object && line.peer_and_tag == key;
+    [[nodiscard]] Line &probe(const Envelope &key, std::size_t nth) const {
+        const std::size_t home = (key.object + pack(key)) * golden_ratio >> 52;
+        return storage_.lines[(home + nth) & (storage_.lines.size() - 1)];
     }
-    Line &search(ObjectId object, int peer, int tag);
-    Line *find_or_claim(Lines &lines, ObjectId object, std::uint64_t key);
+    [[nodiscard]] std::atomic<SharedLine *> &probe(int peer, std::size_t nth) const {
+        return storage_.shared_lines[(peer + nth) & (storage_.shared_lines.size() - 1)];
+    }
+    Line *search(const Envelope &key);
+    SharedLine *shared_line(int peer);
+    std::uint64_t count_shared(const Envelope &key, Direction direction);
 
-    Lines exact_{};
-    Lines by_peer_{};
-    Line overflow_;
+    Storage storage_;
+    RankLimits &limits_;
     SpinLock claiming_;
-    Relaxed<bool> full_;
-    Relaxed<bool> inexact_;
 };
-
-inline constinit Ledger ledger;
 
 } // namespace exeunt::watch

@@ -12,6 +12,11 @@ constexpr std::size_t buckets_per_request = 4;
 
 } // namespace
 
+Requests::~Requests() {
+    for (const Chunk *chunk = chunks_; chunk != nullptr;) delete std::exchange(chunk, chunk->next);
+    if (buckets_.heads != &no_chain) delete[] buckets_.heads;
+}
+
 Request &Requests::add_under_lock(Handle handle, Site site, bool persistent) {
     const std::lock_guard guard(lock_);
     return add_alone(handle, site, persistent);
@@ -22,7 +27,8 @@ Request &Requests::put_vacant_first(Handle handle) {
     // A record that nobody is waiting for is then over, and must not lengthen the chain.
     for (Request *earlier = buckets_.of(handle); earlier != nullptr; earlier = earlier->next) {
         if (earlier->handle != handle || earlier->claimed_by != unclaimed) continue;
-        if (earlier->wait.traits.get().kind == DependencyKind::receive) ledger.note_inexact();
+        if (earlier->is_receive())
+            limit_proof(limits_.messages(earlier->wait.envelope()), LimitReason::unknown_match);
         remove(*earlier);
     }
     Request **link = &buckets_.of(handle);
@@ -77,23 +83,6 @@ void Requests::grow() {
     for (std::size_t index = added; index-- > 0;)
         chunk->requests[index].next = std::exchange(spare_, &chunk->requests[index]);
     chunks_.store(chunk.release(), std::memory_order_release);
-}
-
-bool Requests::knows(Handle handle) {
-    const LockIfConcurrent guard(lock_);
-    const Request *request = buckets_.of(handle);
-    while (request != nullptr && request->handle != handle) request = request->next;
-    return request != nullptr;
-}
-
-void Requests::note_cancel(Handle handle) {
-    const LockIfConcurrent guard(lock_);
-    for (Request *request = buckets_.of(handle); request != nullptr; request = request->next) {
-        if (request->handle != handle) continue;
-        request->in_doubt = true;
-        // It has been counted, and later sends are numbered after it.
-        if (request->wait.traits.get().kind == DependencyKind::send) ledger.note_inexact();
-    }
 }
 
 void Requests::doubt_claims_of(const Slot &slot) {

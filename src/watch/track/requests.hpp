@@ -24,19 +24,20 @@ struct alignas(64) Request {
     Request *next = nullptr;
     Relaxed<State> state;
     Relaxed<bool> persistent;
-    Relaxed<bool> in_doubt;   // cancelled, or in a call that failed: it may be over already
-    bool counts_send = false; // at each start
-    Relaxed<int> members;     // of a persistent collective, which is an object of its own
+    Relaxed<bool> in_doubt; // cancelled, or in a call that failed: it may be over already
+
+    Relaxed<int> members; // of a persistent collective, which is an object of its own
     Relaxed<Claimant> claimed_by;
     Relaxed<std::uint64_t> sequence; // of its start, among this process's requests
     SharedSite begun;
     WaitRecord wait;
-    Ledger::Line *line = nullptr;               // of a receive without wildcards
+    Ledger::Line *line = nullptr;               // of a receive whose key has one of its own
     std::shared_ptr<objects::PeerMap> peer_map; // of a receive from any source
     // The communicator of such a receive, the one that MPI_Comm_idup makes, or the datatype of a
     // reduction with a user-defined operator.
     Relaxed<const objects::Object *> about;
 
+    [[nodiscard]] bool is_receive() const { return wait.kind() == DependencyKind::receive; }
     [[nodiscard]] bool is_vacant() const {
         return handle.load(std::memory_order_acquire) == no_handle;
     }
@@ -53,7 +54,12 @@ class Requests {
     };
 
 public:
-    // Active unless persistent. The caller fills in its step.
+    constexpr explicit Requests(RankLimits &limits) : limits_(limits) {}
+    ~Requests();
+    Requests(const Requests &) = delete;
+    Requests &operator=(const Requests &) = delete;
+
+    // Active unless persistent. The caller fills in its `wait`.
     Request &add(Handle handle, Site site, bool persistent) {
         if (concurrent) [[unlikely]]
             return add_under_lock(handle, site, persistent);
@@ -94,10 +100,13 @@ public:
         request.state = Request::State::active;
     }
 
-    [[nodiscard]] bool knows(Handle handle);
-
-    // Even if another thread is waiting for it.
-    void note_cancel(Handle handle);
+    // Whoever has claimed them.
+    template <class Visit>
+    void visit_with_handle(Handle handle, Visit visit) {
+        const LockIfConcurrent guard(lock_);
+        for (Request *request = buckets_.of(handle); request != nullptr; request = request->next)
+            if (request->handle == handle) visit(*request);
+    }
 
     // Their call has failed, and may never get to say which of them are over.
     void doubt_claims_of(const Slot &slot);
@@ -105,7 +114,7 @@ public:
     // By the thread that has claimed it.
     static void remove(Request &request) {
         request.peer_map.reset();
-        request.counts_send = false;
+
         request.members = 0;
         request.about = nullptr;
         remove_plain(request);
@@ -155,14 +164,13 @@ private:
     std::size_t take_vacant_from_chains();
     void grow();
 
+    RankLimits &limits_;
     Buckets buckets_;
     std::size_t capacity_ = 0;
     Request *spare_ = nullptr; // in no chain
     std::uint64_t started_ = 0;
     SpinLock lock_;
-    std::atomic<Chunk *> chunks_{nullptr}; // never freed: the watch may be reading them
+    std::atomic<Chunk *> chunks_{nullptr}; // they only grow: the watch may be reading them
 };
-
-inline constinit Requests requests;
 
 } // namespace exeunt::watch

@@ -1,6 +1,7 @@
 #include "watch/track/slot.hpp"
 
 #include "util/scope.hpp"
+#include "watch/track/tracker.hpp"
 
 #include <pthread.h>
 #include <unistd.h>
@@ -13,25 +14,16 @@ namespace {
 
 constexpr Claimant claimants_per_slot = Claimant{1} << 48;
 
-struct Pool {
-    Pool() {
-        // A key's destructor, unlike a thread_local's, does not run in exit(), where static
-        // destructors may still call MPI.
-        has_key = pthread_key_create(&key, [](void *slot) {
-                      static_cast<Slot *>(slot)->unblock();
-                      static_cast<Slot *>(slot)->frame.call = nullptr;
-                      this_slot = nullptr;
-                      const std::lock_guard guard(immortal<Pool>().lock);
-                      static_cast<Slot *>(slot)->thread_id = 0;
-                  }) == 0;
-    }
-
-    SpinLock lock;
-    std::vector<Slot *> slots;
-    std::span<CallSequence> sequences;
-    pthread_key_t key{};
-    bool has_key = false;
-};
+// A key's destructor, unlike a thread_local's, does not run in exit(), where static destructors may
+// still call MPI.
+void give_back_at_thread_exit(Slot &slot) {
+    static pthread_key_t key;
+    static const bool has_key = pthread_key_create(&key, [](void *ended) {
+                                    this_slot = nullptr;
+                                    tracker.slots.give_back(*static_cast<Slot *>(ended));
+                                }) == 0;
+    if (has_key) pthread_setspecific(key, &slot);
+}
 
 // A count that is moved stays even: if its thread is blocked, the watch misses that one call.
 void move_sequence(Slot &slot, std::atomic<std::uint64_t> &to) {
@@ -46,44 +38,53 @@ void Slot::set_peers(std::vector<int> world_ranks) {
     peers.swap(world_ranks);
 }
 
+Slot &SlotPool::take(int thread_id) {
+    const std::lock_guard guard(lock_);
+    auto place = std::ranges::find(slots_, 0, [](auto &slot) { return slot->thread_id.get(); });
+    if (place == slots_.end()) {
+        const std::size_t index = slots_.size();
+        place = slots_.insert(place, std::make_unique<Slot>());
+        (*place)->claimant = (*place)->last_claimant = index * claimants_per_slot + 1;
+        if (index < sequences_.size()) move_sequence(**place, sequences_[index].count);
+        count_ = static_cast<int>(slots_.size());
+    }
+    (*place)->thread_id = thread_id;
+    return **place;
+}
+
+void SlotPool::give_back(Slot &slot) {
+    slot.unblock();
+    slot.frame.call = nullptr;
+    const std::lock_guard guard(lock_);
+    slot.thread_id = 0;
+}
+
+std::vector<Slot *> SlotPool::all() const {
+    std::vector<Slot *> all;
+    const std::lock_guard guard(lock_);
+    std::ranges::transform(slots_, std::back_inserter(all), &std::unique_ptr<Slot>::get);
+    return all;
+}
+
+void SlotPool::share_sequences(std::span<CallSequence> sequences) {
+    const std::lock_guard guard(lock_);
+    sequences_ = sequences;
+    for (std::size_t index = 0; index < std::min(slots_.size(), sequences.size()); index++)
+        move_sequence(*slots_[index], sequences[index].count);
+}
+
+void SlotPool::unshare_sequences_after_fork() {
+    lock_.unlock(); // its holder, if any, was not copied
+    sequences_ = {};
+    if (this_slot != nullptr) move_sequence(*this_slot, this_slot->private_sequence);
+}
+
 Slot &own_slot() {
     if (this_slot != nullptr) return *this_slot;
-    auto &pool = immortal<Pool>();
-    const std::lock_guard guard(pool.lock);
-    auto place = std::ranges::find(pool.slots, 0, [](Slot *slot) { return slot->thread_id.get(); });
-    if (place == pool.slots.end()) {
-        const std::size_t index = pool.slots.size();
-        place = pool.slots.insert(place, new Slot());
-        (*place)->claimant = (*place)->last_claimant = index * claimants_per_slot + 1;
-        if (index < pool.sequences.size()) move_sequence(**place, pool.sequences[index].count);
-        slot_count = static_cast<int>(pool.slots.size());
-    }
-    this_slot = *place;
-    this_slot->thread_id = gettid();
+    this_slot = &tracker.slots.take(gettid());
     this_slot->usually_blocked = own_blocked_signals();
-    if (pool.has_key) pthread_setspecific(pool.key, this_slot);
+    give_back_at_thread_exit(*this_slot);
     return *this_slot;
-}
-
-std::vector<Slot *> all_slots() {
-    auto &pool = immortal<Pool>();
-    const std::lock_guard guard(pool.lock);
-    return pool.slots;
-}
-
-void share_sequences(std::span<CallSequence> sequences) {
-    auto &pool = immortal<Pool>();
-    const std::lock_guard guard(pool.lock);
-    pool.sequences = sequences;
-    for (std::size_t index = 0; index < std::min(pool.slots.size(), sequences.size()); index++)
-        move_sequence(*pool.slots[index], sequences[index].count);
-}
-
-void unshare_sequences_after_fork() {
-    auto &pool = immortal<Pool>();
-    pool.lock.unlock(); // its holder, if any, was not copied
-    pool.sequences = {};
-    if (this_slot != nullptr) move_sequence(*this_slot, this_slot->private_sequence);
 }
 
 } // namespace exeunt::watch

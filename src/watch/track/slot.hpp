@@ -10,6 +10,7 @@
 #include "watch/track/wait_record.hpp"
 
 #include <array>
+#include <memory>
 
 namespace exeunt::watch {
 
@@ -138,6 +139,14 @@ private:
     Slot &slot_;
 };
 
+// Calls the engine as a blocked thread. The slot says for what.
+template <class Function>
+[[gnu::always_inline]] inline auto block(Slot &slot, const Function &forward,
+                                         Waiting how = Waiting::single) {
+    const Blocked blocked(slot, how);
+    return forward();
+}
+
 class InUserCode {
 public:
     explicit InUserCode(Slot &slot) : slot_(slot), outer_(slot.suspend()) {}
@@ -150,20 +159,34 @@ private:
     Slot::Suspended outer_;
 };
 
+// The slots of one rank. That of a thread which has ended goes to the next new thread.
+class SlotPool {
+public:
+    Slot &take(int thread_id);
+    void give_back(Slot &slot);
+
+    [[nodiscard]] std::vector<Slot *> all() const;
+
+    // The most threads that have had slots at one time.
+    [[nodiscard]] int count() const { return count_; }
+
+    // Moves all call sequences, as far as they fit, to shared memory, where the agent polls them.
+    void share_sequences(std::span<CallSequence> sequences);
+
+    // In the child of a fork, which must not touch its parent's call sequences.
+    void unshare_sequences_after_fork();
+
+private:
+    mutable SpinLock lock_;
+    std::vector<std::unique_ptr<Slot>> slots_;
+    Relaxed<int> count_;
+    std::span<CallSequence> sequences_;
+};
+
 // Null until the thread's first call. Initial-exec saves a function call on every access.
 [[gnu::tls_model("initial-exec")]] inline constinit thread_local Slot *this_slot = nullptr;
 
-// Slots are never freed. That of a thread which has ended goes to the next new thread.
+// The calling thread's, from the process's tracker.
 Slot &own_slot();
-std::vector<Slot *> all_slots();
-
-// The most threads that have had slots at one time.
-inline constinit Relaxed<int> slot_count{0};
-
-// Moves all call sequences, as far as they fit, to shared memory, where the agent polls them.
-void share_sequences(std::span<CallSequence> sequences);
-
-// In the child of a fork, which must not touch its parent's call sequences.
-void unshare_sequences_after_fork();
 
 } // namespace exeunt::watch

@@ -7,8 +7,8 @@
 namespace exeunt::watch {
 
 struct alignas(8) WaitTraits {
-    DependencyKind kind = DependencyKind::unknown;
-    Certainty certainty = Certainty::sure;
+    DependencyKind kind = DependencyKind::engine;
+    LimitReason limit = LimitReason::none;
     SyncKind sync = SyncKind::everyone;
     bool exclusive = false;
     bool granted_only = false;
@@ -17,7 +17,10 @@ struct alignas(8) WaitTraits {
     bool naps = false;    // it waits in a loop of ours that sleeps between tests
 };
 
-// The fields mean what those of a Dependency do. A writer sets only the ones that its kind uses.
+enum class SendMode : std::uint8_t { standard, synchronous, buffered };
+
+// The fields mean what those of a Dependency do, but a send's `ordinal` is what the ledger returned
+// for it. A writer sets only the ones that its kind uses.
 struct WaitRecord {
     Relaxed<WaitTraits> traits;
     Relaxed<ObjectId> object;
@@ -26,19 +29,17 @@ struct WaitRecord {
     Relaxed<std::uint64_t> ordinal;
     Relaxed<std::int64_t> bytes;
 
-    void set_receive(ObjectId on, int source, int with_tag) {
-        traits = WaitTraits{.kind = DependencyKind::receive};
-        object = on;
-        peer = source;
-        tag = with_tag;
+    void set_receive(const Envelope &from) {
+        set({.kind = DependencyKind::receive}, from.object, from.peer);
+        tag = from.tag;
     }
 
-    void set_send(Certainty certainty, ObjectId on, int destination, int with_tag,
-                  std::uint64_t number, std::int64_t size) {
-        traits = WaitTraits{.kind = DependencyKind::send, .certainty = certainty};
-        object = on;
-        peer = destination;
-        tag = with_tag;
+    void set_send(SendMode mode, const Envelope &to, std::uint64_t number, std::int64_t size) {
+        set({.kind = DependencyKind::send,
+             .limit = mode == SendMode::buffered ? LimitReason::may_be_complete : LimitReason::none,
+             .sync = mode == SendMode::standard ? SyncKind::loose : SyncKind::everyone},
+            to.object, to.peer);
+        tag = to.tag;
         ordinal = number;
         bytes = size;
     }
@@ -55,16 +56,15 @@ struct WaitRecord {
         peer = with_peer;
     }
 
-    // So a wait for several requests does not show that this one is incomplete.
-    [[nodiscard]] bool may_finish_alone() const {
-        const WaitTraits how = traits;
-        return how.certainty == Certainty::unless_buffered ||
-               (how.kind == DependencyKind::collective && how.sync != SyncKind::everyone);
-    }
+    [[nodiscard]] DependencyKind kind() const { return traits.get().kind; }
+    [[nodiscard]] Envelope envelope() const { return {object, peer, tag}; }
+
+    // If so, a wait for several requests does not show that this one is incomplete.
+    [[nodiscard]] bool may_finish_alone() const { return traits.get().sync != SyncKind::everyone; }
 
     [[nodiscard]] Dependency dependency() const {
         const WaitTraits how = traits;
-        Dependency dependency{how.kind,         how.certainty,      how.sync, how.exclusive,
+        Dependency dependency{how.kind,         how.limit,          how.sync, how.exclusive,
                               how.granted_only, how.runs_user_code, object,   peer};
         if (how.kind == DependencyKind::receive || how.kind == DependencyKind::send)
             dependency.tag = tag;

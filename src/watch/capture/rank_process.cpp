@@ -1,0 +1,29 @@
+#include "watch/capture/rank_process.hpp"
+
+#include "objects/registry.hpp"
+#include "watch/capture/engine_threads.hpp"
+
+namespace exeunt::watch {
+
+void ThisProcess::visit_objects(const std::function<void(const objects::Object &)> &visit) const {
+    objects::registry.visit_comm_states(visit);
+}
+
+SiteKey ThisProcess::key_of(const void *return_address) const {
+    return modules.key_of(return_address);
+}
+
+std::vector<ThreadId> ThisProcess::program_threads() const {
+    return watch::program_threads(modules);
+}
+
+std::optional<ThreadUse> ThisProcess::thread_use(int tid) const {
+    return exeunt::thread_use(tid);
+}
+
+bool ThisProcess::may_be_in_signal_handler(const Slot &slot) const {
+    return exeunt::may_be_in_signal_handler(slot.thread_id, slot.frame.stack_pointer,
+                                            slot.usually_blocked);
+}
+
+} // namespace exeunt::watch

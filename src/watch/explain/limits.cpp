@@ -1,0 +1,118 @@
+// Says why a stall is not a proof.
+#include "report/wording.hpp"
+#include "watch/explain/summary.hpp"
+
+#include <set>
+
+namespace exeunt::watch::explain {
+namespace {
+
+constexpr std::size_t most_lines = 4;
+
+std::string_view words_for(LimitReason reason) {
+    switch (reason) {
+    case LimitReason::none:
+        return "a user-defined operator may be what takes the time";
+    case LimitReason::unmodelled_call:
+        return "a call that Exeunt does not model may have communicated";
+    case LimitReason::unseen_handler:
+        return "an error handler may be running unseen";
+    case LimitReason::ranks_may_fail:
+        return "the engine tolerates faults and may yet return an error";
+    case LimitReason::uncounted_start:
+        return "a start of a persistent request was not counted";
+    case LimitReason::other_thread:
+        return "another thread could still call MPI";
+    case LimitReason::failed_collective:
+        return "a collective failed and may not count on all ranks";
+    case LimitReason::racing_constructors:
+        return "two threads made communicators from one parent at once, so ranks may pair them "
+               "differently";
+    case LimitReason::log_being_written:
+        return "a thread was entering a collective";
+    case LimitReason::failed_message:
+        return "a message failed and may be miscounted";
+    case LimitReason::handler_ran:
+        return "an error handler ran, so messages may be miscounted";
+    case LimitReason::cancelled:
+        return "a cancelled message may be miscounted";
+    case LimitReason::unknown_match:
+        return "a receive did not say which message it took";
+    case LimitReason::too_many_freed_receives:
+        return "too many different receives were freed while active";
+    case LimitReason::too_many_peers:
+        return "there were too many peers to count their messages";
+    case LimitReason::other_job:
+        return "the wait is for something unseen, such as a spawned job";
+    case LimitReason::unmodelled_wait:
+        return "the wait is for something unseen, which Exeunt does not model";
+    case LimitReason::request_in_doubt:
+        return "a request that was cancelled or failed may be over already";
+    case LimitReason::may_be_complete:
+        return "a part of the wait may be complete already";
+    case LimitReason::lock_may_be_released:
+        return "the lock may have been released already";
+    case LimitReason::too_many_requests:
+        return "the wait has too many different requests to list";
+    }
+    return {};
+}
+
+// What the stalled ranks wait on, to tell the limits that matter from the others.
+struct Awaited {
+    std::set<ObjectId> objects;
+    std::set<std::pair<int, Envelope>> sends; // as the sender sees each, and as the receiver does
+
+    [[nodiscard]] bool is_under(int rank, bool stalled, const ProofLimit &limit) const {
+        if (limit.scope == LimitScope::object) return objects.contains(limit.on.object);
+        if (limit.scope == LimitScope::unlisted_peers) return true;
+        if (limit.scope != LimitScope::messages) return stalled;
+        return std::any_of(sends.lower_bound({rank, {}}), sends.lower_bound({rank + 1, {}}),
+                           [&](const auto &send) { return limit.on.overlaps(send.second); });
+    }
+};
+
+} // namespace
+
+std::vector<std::string> why_unproven(const ReportInput &input, Names &names) {
+    // In the order of the reasons, which puts the widest first.
+    std::map<std::tuple<LimitReason, CallName, SiteKey>, std::vector<int>> causes;
+    const auto add = [&](int rank, LimitReason reason, CallName call, SiteKey site) {
+        std::vector<int> &ranks = causes[{reason, call, site}];
+        if (ranks.empty() || ranks.back() != rank) ranks.push_back(rank);
+    };
+    Awaited awaited;
+    for (const int rank : input.findings.stuck)
+        for (const Wait &wait : input.snapshot.ranks[rank].waits)
+            for (const Dependency &one : wait.dependencies) {
+                awaited.objects.insert(one.object);
+                if (one.kind == DependencyKind::send)
+                    awaited.sends.insert(
+                        {{rank, one.envelope()}, {one.peer, {one.object, rank, one.tag}}});
+                if (one.runs_user_code) add(rank, LimitReason::none, {}, 0);
+                if (one.is_limited() && one.begun_by.empty())
+                    add(rank, one.limit, wait.call, wait.site);
+                else if (one.is_limited())
+                    add(rank, one.limit, one.begun_by, one.begun_at);
+            }
+    for (int rank = 0; rank < std::ssize(input.snapshot.ranks); rank++)
+        for (const ProofLimit &limit : input.snapshot.ranks[rank].limits)
+            if (awaited.is_under(rank, std::ranges::binary_search(input.findings.stuck, rank),
+                                 limit))
+                add(rank, limit.reason, limit.call, limit.site);
+
+    std::vector<std::string> lines;
+    for (const auto &[cause, ranks] : causes) {
+        const auto &[reason, call, site] = cause;
+        // Most waits have such a part, so it explains a stall only when nothing else does.
+        if (reason == LimitReason::may_be_complete && !lines.empty()) continue;
+        if (lines.size() == most_lines) break;
+        lines.push_back("on " + to_text(report::RankSet::of(ranks)) + ", " +
+                        std::string(words_for(reason)));
+        if (reason != LimitReason::none) lines.back() += ", which prevents proof";
+        if (!call.empty()) lines.back() += " (" + report::call_text(names.site(call, site)) + ")";
+    }
+    return lines;
+}
+
+} // namespace exeunt::watch::explain

@@ -1,0 +1,48 @@
+// What can withhold a proof. Each limit has a scope, which the analysis obeys, and a reason, which
+// a stall prints.
+#pragma once
+
+#include <cstdint>
+
+namespace exeunt::watch {
+
+// A limit on one dependency has no scope of this kind: it is a field of the Dependency.
+enum class LimitScope : std::uint8_t {
+    rank,           // it may be running code that the watch cannot see
+    threads,        // a thread that is not blocked could call MPI
+    object,         // the members' counts of its collectives may not be comparable
+    messages,       // for those that match, `received` may be low and `sent` high
+    unlisted_peers, // messages to and from peers with no shared line may be uncounted
+};
+
+// watch/explain/limits.cpp has the words for each.
+enum class LimitReason : std::uint8_t {
+    none,
+    // Of a rank.
+    unmodelled_call,
+    unseen_handler,
+    ranks_may_fail,
+    uncounted_start,
+    // Of its threads.
+    other_thread,
+    // Of an object.
+    failed_collective,
+    racing_constructors,
+    log_being_written,
+    // Of messages.
+    failed_message,
+    handler_ran,
+    cancelled,
+    unknown_match,
+    too_many_freed_receives,
+    too_many_peers,
+    // Of a dependency.
+    other_job,
+    unmodelled_wait,
+    request_in_doubt,
+    may_be_complete,
+    lock_may_be_released,
+    too_many_requests,
+};
+
+} // namespace exeunt::watch
