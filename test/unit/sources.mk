@@ -16,11 +16,13 @@ test_unit_unit_SOURCES = \
 	test/unit/report/support.cpp \
 	test/unit/report/support.hpp \
 	test/unit/report/text_test.cpp \
-	test/unit/simulator/capture.cpp \
+	test/unit/simulator/fiber.hpp \
 	test/unit/simulator/machine.cpp \
 	test/unit/simulator/machine.hpp \
 	test/unit/simulator/program.cpp \
 	test/unit/simulator/program.hpp \
+	test/unit/simulator/tracked_job.cpp \
+	test/unit/simulator/tracked_job.hpp \
 	test/unit/symbolize/function_name_test.cpp \
 	test/unit/symbolize/source_test.cpp \
 	test/unit/tools/command_test.cpp \

@@ -33,7 +33,8 @@ public:
             return objects::registry.add(kind, handle, made_here, objects::no_instance);
         auto comm_state =
             std::make_unique<objects::CommState>(objects::Membership{handle, 0, members});
-        comm_state->trusted = members == 1;
+        // The other members are absent, and so is their share of the checksum.
+        comm_state->has_session_member = members > 1;
         if (kind == Kind::window) comm_state->epochs = std::make_unique<objects::Epochs>();
         return objects::registry.add(kind, handle, made_here, objects::world_instance,
                                      std::move(comm_state));

@@ -111,14 +111,14 @@ UNIT_TEST(registry, the_balance_is_zero_when_members_agree_even_after_a_free) {
     }
     members[0]->comm_state->log.enter_free(freeing_call, nullptr);
     registry.retire(*members[0], Life::freed, freed_here);
-    EXPECT(registry.checksum().sum == 0 && registry.checksum().trusted);
+    EXPECT(registry.checksum().sum == 0 && !registry.checksum().any_limited);
 
     members[1]->comm_state->log.enter({&bcast, 0}, nullptr);
     members[2]->comm_state->log.enter({&bcast, 1}, nullptr);
     EXPECT(members[1]->comm_state->log.digest() != members[2]->comm_state->log.digest());
-    members[2]->comm_state->trusted = false;
+    limit_proof(members[2]->comm_state->log.limit, watch::LimitReason::failed_collective);
     registry.retire(*members[2], Life::freed, freed_here);
-    EXPECT(registry.checksum().sum != 0 && !registry.checksum().trusted);
+    EXPECT(registry.checksum().sum != 0 && registry.checksum().any_limited);
 }
 
 UNIT_TEST(registry, a_trace_is_read_whole_while_it_is_written) {

@@ -18,8 +18,15 @@ bool same(const CollectiveArgs &one, const CollectiveArgs &other) {
 
 } // namespace
 
-Machine::Machine(const Program &program)
-    : program_(&program), threads_(program.threads.size()), ranks_(program.ranks) {}
+Machine::Machine(const Program &program, Caller *caller)
+    : program_(&program), caller_(caller), threads_(program.threads.size()), ranks_(program.ranks) {
+}
+
+Machine Machine::untracked() const {
+    Machine copy = *this;
+    copy.caller_ = nullptr;
+    return copy;
+}
 
 bool Machine::alive(int thread) const {
     const Thread &code = program_->threads[thread];
@@ -33,13 +40,19 @@ const Op &Machine::current(int thread) const {
 void Machine::step(Dice &dice) {
     const int choice = dice.below(threads_.size() + 1);
     if (choice < static_cast<int>(threads_.size())) {
-        if (!start(choice)) poll(choice);
+        // A handler begins only while the clock stands, so that a snapshot has a chance to see it.
+        Runner &runner = threads_[choice];
+        if (program_->has_signals && runner.blocked && !clock_runs_ && dice.one_in(4))
+            runner.in_handler = !runner.in_handler;
+        else if (!start(choice))
+            poll(choice);
     } else if (!in_flight_.empty()) {
         deliver(dice.below(in_flight_.size()));
     }
 }
 
 void Machine::run_dry(Dice &dice, bool computing) {
+    for (Runner &runner : threads_) runner.in_handler = false;
     for (bool moved = true; moved;) {
         moved = !in_flight_.empty();
         if (moved) deliver(dice.below(in_flight_.size()));
@@ -53,7 +66,7 @@ void Machine::run_dry(Dice &dice, bool computing) {
 
 // Messages between two ranks do not overtake each other.
 void Machine::deliver(std::size_t index) {
-    const Request &chosen = requests_[in_flight_[index]];
+    const Operation &chosen = requests_[in_flight_[index]];
     const auto oldest = std::ranges::find_if(in_flight_, [&](int send) {
         return requests_[send].rank == chosen.rank && requests_[send].op.peer == chosen.op.peer;
     });
@@ -66,10 +79,10 @@ void Machine::match(int rank) {
     Process &process = ranks_[rank];
     if (process.exited) return;
     for (const int posted : process.receives) {
-        Request &receive = requests_[posted];
-        if (receive.matched >= 0) continue;
+        Operation &receive = requests_[posted];
+        if (receive.matched >= 0 || receive.cancelled) continue;
         const auto send = std::ranges::find_if(process.unexpected, [&](int id) {
-            const Request &message = requests_[id];
+            const Operation &message = requests_[id];
             return message.op.object == receive.op.object &&
                    (receive.op.peer == any_rank || receive.op.peer == message.rank) &&
                    (receive.op.tag == any_tag || receive.op.tag == message.op.tag);
@@ -78,32 +91,21 @@ void Machine::match(int rank) {
         receive.matched = *send;
         requests_[*send].matched = posted;
         process.unexpected.erase(send);
-        if (program_->counts_at_match) count_receive(receive);
     }
 }
 
-LedgerLine *Machine::line(int rank, ObjectId object, int peer, int tag) {
-    std::vector<LedgerLine> &ledger = ranks_[rank].ledger;
-    const auto find_or_add = [&](const LedgerLine &key, std::size_t room) -> LedgerLine * {
-        for (LedgerLine &old : ledger) {
-            if (old.object == key.object && old.peer == key.peer && old.tag == key.tag) return &old;
-            if ((old.object == no_object) == (key.object == no_object)) --room;
-        }
-        return room > 0 ? &ledger.emplace_back(key) : nullptr;
-    };
-    if (LedgerLine *own = find_or_add({object, peer, tag}, program_->ledger_lines)) return own;
-    LedgerLine *shared = find_or_add({no_object, peer, 0}, program_->catch_all_lines);
-    if (shared == nullptr) ranks_[rank].ledger_full = true;
-    return shared;
+ReceiveStatus Machine::status_of(int request) const {
+    const Operation &receive = requests_[request];
+    if (receive.matched < 0) return {receive.cancelled};
+    return {false, requests_[receive.matched].rank, requests_[receive.matched].op.tag};
 }
 
-void Machine::count_receive(Request &receive) {
-    if (receive.counted) return;
-    receive.counted = true;
-    const Request &send = requests_[receive.matched];
-    if (LedgerLine *found = line(receive.rank, send.op.object, send.rank, send.op.tag)) {
-        ++found->received;
-    }
+// It succeeds for a message that has not been matched, unless that is still travelling.
+void Machine::cancel(int request) {
+    Operation &one = requests_[request];
+    if (one.op.verb == Verb::send)
+        one.cancelled = std::erase(ranks_[one.op.peer].unexpected, request) > 0;
+    if (one.op.verb == Verb::receive) one.cancelled = one.matched < 0;
 }
 
 int Machine::begin(int rank, const Op &op) {
@@ -112,10 +114,7 @@ int Machine::begin(int rank, const Op &op) {
     Process &process = ranks_[rank];
     if (op.verb == Verb::send || op.verb == Verb::notify) {
         in_flight_.push_back(id);
-        if (LedgerLine *found = line(rank, op.object, op.peer, op.tag)) {
-            ++found->sent;
-            requests_[id].ordinal = found->object != no_object ? found->sent : 0;
-        }
+
     } else if (op.verb == Verb::receive) {
         process.receives.push_back(id);
         match(rank);
@@ -129,32 +128,56 @@ int Machine::begin(int rank, const Op &op) {
     return id;
 }
 
+// Returns the requests that the call makes or is given.
+std::vector<int> Machine::take_effect(int thread, const Op &op) {
+    Runner &runner = threads_[thread];
+    const int rank = program_->threads[thread].rank;
+    if (op.fails || op.verb == Verb::compute) return {};
+    if (op.verb == Verb::wait_all || op.verb == Verb::wait_any)
+        return runner.awaited = runner.outstanding;
+    if (op.verb == Verb::cancel || op.verb == Verb::free_request) {
+        if (runner.outstanding.empty()) return {};
+        const int newest = runner.outstanding.back();
+        if (requests_[newest].op.verb == Verb::collective) return {};
+        if (op.verb == Verb::cancel)
+            cancel(newest);
+        else
+            runner.outstanding.pop_back();
+        return {newest};
+    }
+    if (op.verb == Verb::lock && program_->lazy_locks) {
+        ranks_[rank].locks.push_back({op.object, op.peer, op.exclusive, false});
+        return {};
+    }
+    const int id = begin(rank, op);
+    if (op.verb != Verb::free && op.verb != Verb::notify)
+        (op.blocking ? runner.awaited : runner.outstanding).push_back(id);
+    return {id};
+}
+
 bool Machine::start(int thread) {
     Runner &runner = threads_[thread];
     if (!alive(thread) || runner.blocked) return false;
-    const int rank = program_->threads[thread].rank;
+    Process &process = ranks_[program_->threads[thread].rank];
     const Op &op = current(thread);
-    ++ranks_[rank].activity;
+    ++process.steps;
+    process.exited = op.verb == Verb::exit;
+    if (process.exited) return true;
+    any_mishap_ = any_mishap_ || op.fails || op.verb == Verb::cancel;
     runner.awaited.clear();
-    if (op.verb == Verb::exit) {
-        ranks_[rank].exited = true;
-        return true;
-    }
-    if (op.verb == Verb::wait_all || op.verb == Verb::wait_any) {
-        runner.awaited = runner.outstanding;
-    } else if (op.verb == Verb::lock && program_->lazy_locks) {
-        ranks_[rank].locks.push_back({op.object, op.peer, op.exclusive, false});
-    } else if (op.verb == Verb::free || op.verb == Verb::notify) {
-        begin(rank, op);
-    } else if (op.verb != Verb::compute) {
-        (op.blocking ? runner.awaited : runner.outstanding).push_back(begin(rank, op));
-    }
+    const std::vector<int> requests = take_effect(thread, op);
     runner.blocked = !runner.awaited.empty();
-    if (!runner.blocked) ++runner.next;
+    if (caller_ != nullptr) caller_->begin_call(thread, op, requests);
+    if (!runner.blocked) advance(thread);
     return true;
 }
 
-bool Machine::collective_completes(const Request &request) const {
+void Machine::advance(int thread) {
+    ++threads_[thread].next;
+    if (caller_ != nullptr && !alive(thread)) caller_->end_thread(thread);
+}
+
+bool Machine::collective_completes(const Operation &request) const {
     const Op &op = request.op;
     return std::ranges::all_of(program_->team(op.object).members, [&](int member) {
         const bool is_source = op.sync == SyncKind::root && member == op.peer;
@@ -165,9 +188,12 @@ bool Machine::collective_completes(const Request &request) const {
     });
 }
 
-bool Machine::completes(const Request &request) const {
+bool Machine::completes(const Operation &request) const {
     const Op &op = request.op;
-    if (op.verb == Verb::send) return op.eager || request.matched >= 0;
+    if (request.cancelled) return true;
+    // The buffers of a receiver that is in a signal handler may be full.
+    if (op.verb == Verb::send)
+        return (op.eager && !threads_[op.peer].in_handler) || request.matched >= 0;
     if (op.verb == Verb::receive) return request.matched >= 0;
     if (op.verb == Verb::collective) return collective_completes(request);
     if (op.verb == Verb::meet) return met_.contains({op.peer, op.object});
@@ -185,19 +211,29 @@ bool Machine::poll(int thread) {
     Runner &runner = threads_[thread];
     if (!alive(thread)) return false;
     if (clock_runs_) runner.cpu_ns += cpu_ns_per_poll;
-    if (!runner.blocked) return false;
+    if (!runner.blocked || runner.in_handler) return false;
+    bool any_newly_done = false;
     for (const int id : runner.awaited) {
-        requests_[id].done = requests_[id].done || completes(requests_[id]);
+        if (requests_[id].done || !completes(requests_[id])) continue;
+        requests_[id].done = any_newly_done = true;
     }
-    const auto is_done = [&](int id) { return requests_[id].done; };
-    if (current(thread).verb == Verb::wait_any) {
-        const auto done = std::ranges::find_if(runner.awaited, is_done);
-        if (done == runner.awaited.end()) return false;
+    const Op &op = current(thread);
+    // The lock is free for others before the call returns.
+    if (op.verb == Verb::unlock && any_newly_done) {
+        std::erase_if(ranks_[program_->threads[thread].rank].locks,
+                      [&](const HeldLock &held) { return held.target == op.peer; });
+        return true;
+    }
+    const auto has_ended = [&](int id) { return requests_[id].done; };
+    if (const auto done = std::ranges::find_if(runner.awaited, has_ended);
+        op.verb == Verb::wait_any && done != runner.awaited.end())
         runner.awaited = {*done};
+    if (std::ranges::all_of(runner.awaited, has_ended)) {
+        leave(thread);
+        return true;
     }
-    if (!std::ranges::all_of(runner.awaited, is_done)) return false;
-    leave(thread);
-    return true;
+    if (any_newly_done && caller_ != nullptr) caller_->engine_returns(thread);
+    return any_newly_done;
 }
 
 void Machine::leave(int thread) {
@@ -205,21 +241,36 @@ void Machine::leave(int thread) {
     Process &process = ranks_[program_->threads[thread].rank];
     for (const int id : runner.awaited) {
         std::erase(runner.outstanding, id);
-        if (requests_[id].op.verb == Verb::receive) count_receive(requests_[id]);
+        requests_[id].collected = true;
     }
     const Op &op = current(thread);
     const auto is_this = [&](const HeldLock &held) {
         return held.target == op.peer && held.exclusive == op.exclusive;
     };
     if (op.verb == Verb::lock) process.locks.push_back({op.object, op.peer, op.exclusive, true});
-    if (op.verb == Verb::unlock) std::erase_if(process.locks, is_this);
+
     for (HeldLock &held : process.locks) {
         if (op.verb == Verb::flush && is_this(held)) held.granted = true;
     }
     runner.blocked = false;
-    ++runner.next;
-    ++process.activity;
-    ++process.returns;
+    ++process.steps;
+    if (caller_ != nullptr) caller_->engine_returns(thread);
+    advance(thread);
+}
+
+bool Machine::is_provable() const {
+    // A receive that has its message, or that an exited rank posted, still looks as if it waits.
+    // So does a lock that was granted lazily.
+    const auto misleads = [&](const Operation &request) {
+        if (request.op.verb == Verb::flush || request.op.verb == Verb::unlock)
+            return program_->lazy_locks && !request.collected;
+        return request.op.verb == Verb::receive && !request.collected &&
+               (request.matched >= 0 || ranks_[request.rank].exited);
+    };
+    return !any_mishap_ && !program_->forgets_freed && program_->polls_waitall &&
+           std::ssize(threads_) == program_->ranks &&
+           static_cast<int>(program_->shared_lines) >= program_->ranks &&
+           std::ranges::none_of(requests_, misleads);
 }
 
 bool Machine::calls_differ() const {

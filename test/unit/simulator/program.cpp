@@ -9,7 +9,7 @@ constexpr ObjectId window_id = 3;
 constexpr ObjectId intercomm_id = 4;
 constexpr ObjectId first_subcomm_id = 5;
 constexpr int choices = 16; // of action
-constexpr std::size_t roomy = 1000;
+constexpr ObjectId first_group_key = 1000;
 
 // It appends each action to all of its ranks at once, so that a program can hang only by a
 // planted fault, a wildcard or a lock that is held across other calls.
@@ -40,10 +40,11 @@ private:
     void choose_engine() {
         program_.strict_engine = dice_.one_in(3);
         program_.lazy_locks = dice_.one_in(2);
-        program_.counts_at_match = dice_.one_in(2);
+        program_.polls_waitall = !dice_.one_in(4);
+        program_.has_signals = dice_.one_in(4);
         program_.forgets_freed = dice_.one_in(8);
-        program_.ledger_lines = dice_.one_in(3) ? dice_.below(4) : roomy;
-        program_.catch_all_lines = dice_.one_in(2) ? dice_.below(3) : roomy;
+        program_.ledger_lines = dice_.one_in(3) ? 1U << dice_.below(3) : 64;
+        program_.shared_lines = dice_.one_in(3) ? 1U << dice_.below(2) : 8;
     }
 
     void choose_teams() {
@@ -66,7 +67,7 @@ private:
         }
     }
 
-    const CommState &intracomm() {
+    const Team &intracomm() {
         return program_.team(dice_.one_in(2) ? world_id : first_subcomm_id + dice_.below(2));
     }
 
@@ -87,7 +88,7 @@ private:
         if (choice < 13) return add_active_epoch(rank, other);
         if (choice < 14) return add_race(rank, other);
         if (choice < 15) return add(rank, {dice_.one_in(2) ? Verb::compute : Verb::wait_all});
-        const ObjectId key = roomy + ++group_collectives_;
+        const ObjectId key = first_group_key + ++group_collectives_;
         add(rank, {Verb::meet, key, other});
         add(other, {Verb::meet, key, rank});
     }
@@ -105,8 +106,21 @@ private:
         add(other, {Verb::send, world_id, rank, tag});
     }
 
+    // A call may fail and be made again. A request may be cancelled or freed.
+    void add_with_mishaps(int thread, Op op) {
+        if (op.verb != Verb::receive && dice_.one_in(40)) {
+            op.fails = true;
+            add(thread, op);
+            op.fails = false;
+        }
+        add(thread, op);
+        if (op.blocking || op.verb == Verb::collective) return;
+        if (dice_.one_in(12)) add(thread, {Verb::cancel});
+        if (dice_.one_in(6)) add(thread, {Verb::free_request});
+    }
+
     void add_message() {
-        const CommState &team = dice_.one_in(6) ? program_.team(intercomm_id) : intracomm();
+        const Team &team = dice_.one_in(6) ? program_.team(intercomm_id) : intracomm();
         int from = dice_.pick(team.members);
         int to = dice_.pick(team.members);
         if (team.first_side != 0) {
@@ -117,9 +131,10 @@ private:
         const int tag = dice_.below(3);
         Op send = {Verb::send, team.id, to, tag, from != to && !dice_.one_in(3), dice_.one_in(4)};
         send.eager = !send.synchronous && eager();
-        add(thread_of(from, team.id), send);
-        add(thread_of(to, team.id), {Verb::receive, team.id, dice_.one_in(5) ? any_rank : from,
-                                     dice_.one_in(5) ? any_tag : tag, !dice_.one_in(3)});
+        add_with_mishaps(thread_of(from, team.id), send);
+        add_with_mishaps(thread_of(to, team.id),
+                         {Verb::receive, team.id, dice_.one_in(5) ? any_rank : from,
+                          dice_.one_in(5) ? any_tag : tag, !dice_.one_in(3)});
     }
 
     void choose_call(Op &op) {
@@ -130,13 +145,13 @@ private:
     }
 
     void add_collective() {
-        const CommState &team = intracomm();
+        const Team &team = intracomm();
         Op op = {.verb = Verb::collective, .object = team.id, .blocking = !dice_.one_in(4)};
         choose_call(op);
         for (const int rank : team.members) {
             op.tag = dice_.below(1 << program_.ranks); // whom it needs if it leaves early
             op.eager = op.sync != SyncKind::everyone && eager();
-            add(rank, op);
+            add_with_mishaps(rank, op);
         }
     }
 

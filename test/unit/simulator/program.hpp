@@ -32,6 +32,8 @@ enum class Verb : std::uint8_t {
     free,
     wait_all,
     wait_any,
+    free_request, // the thread's newest
+    cancel,       // likewise
     lock,
     flush,
     unlock,
@@ -50,9 +52,10 @@ struct Op {
     bool eager = false; // the engine buffers this send, or leaves this collective early
     CallName call = {};
     SyncKind sync = SyncKind::everyone;
+    bool fails = false; // the engine refuses this send or collective
 };
 
-struct CommState {
+struct Team {
     ObjectId id = no_object;
     Kind kind = Kind::comm;
     std::vector<int> members = {};
@@ -66,16 +69,17 @@ struct Thread {
 
 struct Program {
     int ranks = 0;
-    std::vector<CommState> teams; // by id, less one
-    std::vector<Thread> threads;  // the first `ranks` are the main ones
-    bool strict_engine = false;   // it buffers nothing, and every collective synchronizes
+    std::vector<Team> teams;     // by id, less one
+    std::vector<Thread> threads; // the first `ranks` are the main ones
+    bool strict_engine = false;  // it buffers nothing, and every collective synchronizes
     bool lazy_locks = false;
-    bool counts_at_match = false; // or only when the wait returns
+    bool polls_waitall = false; // as pmpi/request/polled_waitall.cpp does where it can
+    bool has_signals = false;
     bool forgets_freed = false;
-    std::size_t ledger_lines = 0;
-    std::size_t catch_all_lines = 0;
+    std::size_t ledger_lines = 1; // these two are powers of two
+    std::size_t shared_lines = 1;
 
-    [[nodiscard]] const CommState &team(ObjectId id) const { return teams.at(id - 1); }
+    [[nodiscard]] const Team &team(ObjectId id) const { return teams.at(id - 1); }
 };
 
 // About half of them have a fault.

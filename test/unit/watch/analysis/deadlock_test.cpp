@@ -13,7 +13,7 @@ JobBuilder crossed_sends(std::int64_t bytes) {
     JobBuilder job(2);
     for (const int rank : {0, 1}) {
         job[rank].ledger = {{world_id, 1 - rank, 0, 1, 0}};
-        Dependency send = {DependencyKind::send, Certainty::unless_buffered};
+        Dependency send = {.kind = DependencyKind::send, .sync = SyncKind::loose};
         send.object = world_id;
         send.peer = 1 - rank;
         send.tag = 0;
@@ -58,7 +58,7 @@ UNIT_TEST(analysis_deadlock, needs_ranks_that_are_unchanged_and_alone) {
                analyse(changed.snapshot, job.snapshot, a_second_apart).verdict == Verdict::none;
     };
     ck_assert(silent_after([](RankState &rank) { ++rank.activity; }));
-    ck_assert(silent_after([](RankState &rank) { rank.other_callers = true; }));
+    ck_assert(silent_after([](RankState &rank) { rank.limits = {{LimitScope::threads}}; }));
     ck_assert(silent_after([](RankState &rank) { rank.run_state = RunState::unwatched; }));
     ck_assert(silent_after([](RankState &rank) { rank.run_state = RunState::exited; }));
     ck_assert(silent_after([](RankState &rank) { rank.waits[0].asleep = false; }));
@@ -82,14 +82,15 @@ UNIT_TEST(analysis_deadlock, waits_until_the_engine_has_had_its_chance) {
 
 UNIT_TEST(analysis_deadlock, proves_nothing_from_needs_that_are_not_certain) {
     for (const Dependency &dependency :
-         {Dependency{DependencyKind::engine}, Dependency{DependencyKind::unknown}, receive_from(7),
+         {Dependency{DependencyKind::engine},
+          Dependency{DependencyKind::engine, LimitReason::other_job}, receive_from(7),
           receive_from(-2), receive_from(1, 0, no_object)}) {
         JobBuilder job = head_to_head();
         job[0].waits[0].dependencies = {dependency};
         ck_assert(is_silent(job) && !looks_deadlocked(job.snapshot));
     }
     JobBuilder job = head_to_head();
-    job[0].waits[0].dependencies[0].certainty = Certainty::maybe_done;
+    job[0].waits[0].dependencies[0].limit = LimitReason::may_be_complete;
     ck_assert(is_silent(job));
 }
 
@@ -128,7 +129,7 @@ UNIT_TEST(analysis_deadlock, bounds_messages_from_a_crowded_ledger) {
     ck_assert(is_silent(job));
 
     job = head_to_head();
-    job[1].ledger_full = true;
+    job[1].limits = {{LimitScope::unlisted_peers}};
     ck_assert(is_silent(job));
     job[1].ledger = {{no_object, 0, 0, 0, 0}};
     job[0].waits[0].dependencies[0].peer = any_rank;
@@ -171,8 +172,11 @@ UNIT_TEST(analysis_deadlock, excuses_a_send_that_may_have_been_matched) {
     ck_assert(silent_if([](JobBuilder &job) { job[1].posted = {{world_id, any_rank, any_tag}}; }));
     ck_assert(!silent_if([](JobBuilder &job) { job[1].posted = {{world_id, 0, 9}}; }));
     ck_assert(silent_if([](JobBuilder &job) { job[1].ledger[0].received = 1; }));
-    ck_assert(silent_if([](JobBuilder &job) { job[1].ledger_inexact = true; }));
-    ck_assert(silent_if([](JobBuilder &job) { job[0].waits[0].dependencies[0].ordinal = 0; }));
+    ck_assert(silent_if([](JobBuilder &job) { job[1].limits = {{LimitScope::messages}}; }));
+    ck_assert(!silent_if([](JobBuilder &job) {
+        job[1].limits = {{.scope = LimitScope::messages, .on = {.tag = 9}}};
+    }));
+    ck_assert(silent_if([](JobBuilder &job) { job[0].waits[0].dependencies[0].ordinal = 2; }));
 }
 
 UNIT_TEST(analysis_deadlock, follows_the_shape_of_a_collective) {
@@ -198,8 +202,13 @@ UNIT_TEST(analysis_deadlock, proves_nothing_from_a_doubtful_object) {
     ck_assert(is_silent(job));
     job.view(1, other);
     ck_assert(!is_silent(job));
-    job.view(1, other).trusted = false;
+    job[1].limits = {{.scope = LimitScope::object, .on = {world_id}}};
     ck_assert(is_silent(job));
+    job[1].limits = {{.scope = LimitScope::object, .on = {window}}};
+    ck_assert(!is_silent(job));
+    job[1].limits = {{.scope = LimitScope::object, .on = {other}}};
+    ck_assert(is_silent(job));
+    job[1].limits = {};
     job.view(1, other) = {other, Kind::comm, 5}; // another object with the same id
     ck_assert(is_silent(job));
 }

@@ -56,17 +56,20 @@ UNIT_TEST(analysis_mismatch, needs_both_sides_to_be_held_by_it) {
         change(job[1]);
         return is_mismatch(job);
     };
-    ck_assert(mismatch_if([](RankState &rank) { rank.other_callers = true; }));
+    ck_assert(mismatch_if([](RankState &rank) { rank.limits = {{LimitScope::threads}}; }));
+    ck_assert(!mismatch_if([](RankState &rank) { rank.limits = {{LimitScope::rank}}; }));
     ck_assert(mismatch_if(
         [](RankState &rank) { rank.waits[0].dependencies.push_back(receive_from(1)); }));
     ck_assert(!mismatch_if(
         [](RankState &rank) { rank.waits[0].dependencies.push_back(receive_from(3)); }));
     ck_assert(!mismatch_if([](RankState &rank) { rank.waits[0].asleep = false; }));
-    ck_assert(!mismatch_if([](RankState &rank) { rank.objects[0].trusted = false; }));
+    ck_assert(!mismatch_if(
+        [](RankState &rank) { rank.limits = {{.scope = LimitScope::object, .on = {world_id}}}; }));
     ck_assert(
         !mismatch_if([](RankState &rank) { rank.waits[0].dependencies[0].runs_user_code = true; }));
-    ck_assert(!mismatch_if(
-        [](RankState &rank) { rank.waits[0].dependencies[0].certainty = Certainty::maybe_done; }));
+    ck_assert(!mismatch_if([](RankState &rank) {
+        rank.waits[0].dependencies[0].limit = LimitReason::may_be_complete;
+    }));
 }
 
 UNIT_TEST(analysis_mismatch, gives_the_earliest_divergence_of_the_object_waited_on) {

@@ -1,5 +1,5 @@
-// The analysis against a simulator. A failure names its seed.
-#include "simulator/machine.hpp"
+// The tracking, the capture and the analysis against a simulator. A failure names its seed.
+#include "simulator/tracked_job.hpp"
 #include "unit.hpp"
 #include "watch/analysis/analysis.hpp"
 
@@ -38,7 +38,7 @@ struct Run {
         while (!left.empty()) {
             const int rank = dice.pick(left);
             std::erase(left, rank);
-            snapshot.ranks[rank] = machine.capture(rank);
+            snapshot.ranks[rank] = tracked.capture(rank);
             advance(most_steps);
         }
         return snapshot;
@@ -57,13 +57,10 @@ struct Run {
 
     void expect_never_to_return(const std::vector<int> &ranks) {
         for (int future = 0; future < futures_tried; ++future) {
-            Machine copy = machine;
+            Machine copy = machine.untracked();
             for (int steps = dice.below(100); steps > 0; --steps) copy.step(dice);
             copy.run_dry(dice);
-            for (const int rank : ranks) {
-                EXPECT_PROPERTY(copy.returns(rank) == machine.returns(rank));
-                EXPECT_PROPERTY(copy.capture(rank).activity == last.ranks[rank].activity);
-            }
+            for (const int rank : ranks) EXPECT_PROPERTY(copy.steps(rank) == machine.steps(rank));
         }
     }
 
@@ -81,7 +78,8 @@ struct Run {
     int seed;
     Dice dice;
     Program program;
-    Machine machine{program};
+    Machine machine{program, &tracked};
+    TrackedJob tracked{program, machine};
     Snapshot last;
 };
 
@@ -126,7 +124,7 @@ UNIT_TEST(analysis_property, every_proof_from_a_moving_job_is_true) {
     ck_assert_int_gt(while_others_run, program_count() / 50);
 }
 
-UNIT_TEST(analysis_property, every_hang_is_reported_and_proved_if_the_counts_are_exact) {
+UNIT_TEST(analysis_property, every_hang_is_reported_and_proved_if_the_ranks_can_know) {
     int covered = 0;
     int finished = 0;
     for (int seed = 0; seed < program_count(); ++seed) {
@@ -142,7 +140,7 @@ UNIT_TEST(analysis_property, every_hang_is_reported_and_proved_if_the_counts_are
         if (count_with(run.last, RunState::unwatched) > 0) continue; // a thread outlived finalize
         EXPECT_PROPERTY(findings.verdict != Verdict::none);
         run.expect_true(findings);
-        if (!run.machine.counts_are_exact() || run.machine.calls_differ()) continue;
+        if (!run.machine.is_provable() || run.machine.calls_differ()) continue;
         EXPECT_PROPERTY(findings.verdict == Verdict::deadlock);
         EXPECT_PROPERTY(std::ssize(blocked_among(run.last, findings.stuck)) == blocked);
         ++covered;

@@ -9,14 +9,14 @@ UNIT_TEST(analysis_stall, is_never_a_wait_for_a_rank_that_works_or_is_stopped) {
         job[2].run_state = status;
         if (status == RunState::unwatched) job[2].objects.clear();
         job.block_in(1, {"MPI_Barrier"});
-        job.block(0, {receive_from(1)}).dependencies[0].certainty = Certainty::maybe_done;
+        job.block(0, {receive_from(1)}).dependencies[0].limit = LimitReason::may_be_complete;
         ck_assert(is_silent(job, long_apart));
     }
 }
 
 UNIT_TEST(analysis_stall, is_a_cycle_without_proof_unless_other_threads_work) {
     JobBuilder job = head_to_head(3);
-    job[0].other_callers = true;
+    job[0].limits = {{LimitScope::threads}};
     ck_assert(is_silent(job));
     ck_assert(is(judge(job, long_apart), Verdict::stall, {0, 1}, {0, 1}));
     ck_assert(judge(job, long_apart).engine_suspects.empty());
@@ -43,7 +43,7 @@ UNIT_TEST(analysis_stall, suspects_the_engine_when_there_is_nothing_to_wait_for)
 
 UNIT_TEST(analysis_stall, does_not_suspect_the_engine_for_what_is_not_modelled) {
     JobBuilder job(2);
-    job.block(0, {{DependencyKind::unknown}});
+    job.block(0, {{DependencyKind::engine, LimitReason::other_job}});
     ck_assert(is_silent(job, long_apart)); // it may be waiting for the rank that runs
     job.block(1, {receive_from(0)});
     ck_assert(is(judge(job, long_apart), Verdict::stall, {0, 1}, {0}));

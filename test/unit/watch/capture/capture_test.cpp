@@ -1,7 +1,7 @@
 // The ledger, the requests, and what the watch reads from them.
 #include "objects/support.hpp"
 #include "watch/capture/capture.hpp"
-#include "watch/track/requests.hpp"
+#include "watch/track/request_rules.hpp"
 
 #include <set>
 
@@ -13,10 +13,11 @@ using Ordinals = std::vector<std::uint64_t>;
 constexpr CallInfo irecv{"MPI_Irecv"};
 constexpr CallInfo waiting_call{"MPI_Waitall"};
 
+constexpr Ledger &ledger = tracker.ledger;
+constexpr Requests &requests = tracker.requests;
+
 RankState ledger_state() {
-    RankState state;
-    ledger.copy_to(state);
-    return state;
+    return capture_state({.exiting = true});
 }
 
 UNIT_TEST(ledger, keys_without_room_still_count_for_their_peer) {
@@ -25,12 +26,12 @@ UNIT_TEST(ledger, keys_without_room_still_count_for_their_peer) {
     constexpr int tags = 4000;
     in_threads(3, [](int) {
         for (int key = 0; key < peers * tags; key++) {
-            ledger.count_sent(world_id, key % peers, key / peers);
-            if (key % peers == 0) Ledger::count_received(ledger.line(world_id, 0, key / peers));
+            ledger.count_sent({world_id, key % peers, key / peers});
+            if (key % peers == 0) ledger.count_received({world_id, 0, key / peers});
         }
     });
     const RankState state = ledger_state();
-    EXPECT(state.ledger.size() < 5000 && !state.ledger_full && !state.ledger_inexact);
+    EXPECT(state.ledger.size() < 5000 && state.limits.empty());
     std::array<LedgerLine, peers> totals{};
     for (const LedgerLine &line : state.ledger) {
         EXPECT(line.object == no_object || line.sent == 3);
@@ -40,13 +41,20 @@ UNIT_TEST(ledger, keys_without_room_still_count_for_their_peer) {
     for (int peer = 0; peer < peers; peer++)
         EXPECT(totals[peer].sent == 3UL * tags &&
                totals[peer].received == (peer == 0 ? 3UL * tags : 0));
-    EXPECT(ledger.count_sent(world_id, 0, 0) == 4 && ledger.count_sent(world_id, 0, tags) == 0);
+    for (const Envelope &key : {Envelope{world_id, 0, 0}, Envelope{world_id, 0, tags}}) {
+        const std::uint64_t number = ledger.count_sent(key);
+        ledger.count_sent(key);
+        ledger.count_sent({world_id, 0, tags + 1});
+        EXPECT(ledger.sends_since(key, number) == 1);
+        for (int more = 0; more < 4096; more++) ledger.count_sent(key);
+        EXPECT(ledger.sends_since(key, number) >= 4097);
+    }
 }
 
 UNIT_TEST(ledger, it_says_when_even_the_peers_have_no_room) {
-    for (int peer = 0; peer < 20'000; peer++) ledger.count_sent(world_id, peer, 0);
+    for (int peer = 0; peer < 20'000; peer++) ledger.count_sent({world_id, peer, 0});
     const RankState state = ledger_state();
-    EXPECT(state.ledger_full && state.ledger.size() < 10'000);
+    EXPECT(state.is_limited(LimitScope::unlisted_peers) && state.ledger.size() < 10'000);
     for (const LedgerLine &line : state.ledger) EXPECT(line.sent == 1);
 }
 
@@ -57,29 +65,37 @@ int open_requests() {
 }
 
 UNIT_TEST(requests, a_cancelled_send_puts_the_counts_in_doubt_at_once) {
-    const auto is_inexact = [] {
-        RankState state;
-        ledger.copy_to(state);
-        return state.ledger_inexact;
-    };
-    requests.add(1, {}, false).wait.set({.kind = DependencyKind::receive});
-    requests.add(2, {}, false).wait.set({.kind = DependencyKind::send});
-    requests.note_cancel(1);
-    EXPECT(!is_inexact());
-    requests.note_cancel(2);
-    EXPECT(is_inexact());
+    requests.add(1, {}, false).wait.set_receive({world_id, 1, 5});
+    requests.add(2, {}, false).wait.set_send(SendMode::standard, {world_id, 1, 5}, 1, 8);
+    cancel_request(tracker, 1);
+    EXPECT(ledger_state().limits.empty());
+    cancel_request(tracker, 2);
+    EXPECT(ledger_state().is_limited(LimitScope::messages, {world_id, 1, 5}));
+    EXPECT(!ledger_state().is_limited(LimitScope::messages, {world_id, 1, 6}));
+}
+
+UNIT_TEST(limits, too_many_narrow_ones_become_a_wide_one) {
+    for (int tag = 0; tag < 1000; tag++)
+        limit_proof(tracker.limits.messages({world_id, 1, tag}), LimitReason::cancelled);
+    limit_proof(tracker.limits.whole_rank(), LimitReason::unmodelled_call);
+    limit_proof(tracker.limits.unlisted_peers(), LimitReason::too_many_peers);
+    const RankState state = ledger_state();
+    EXPECT(state.limits.size() < 100 && state.is_limited(LimitScope::messages, {world_id, 1, 999}));
+    EXPECT(state.is_limited(LimitScope::rank) && state.is_limited(LimitScope::unlisted_peers));
 }
 
 UNIT_TEST(requests, each_is_claimed_once_and_the_newest_first_even_after_growth) {
     const Slot &slot = own_slot();
     EXPECT(requests.claim(1, slot) == nullptr);
     Request &older = requests.add(1, made_here, false);
+    EXPECT(requests.claim(1, slot) == &older); // or the next would replace it
     Request &newer = requests.add(1, made_here, true);
     for (Handle handle = 2; handle < 1000; handle++) requests.add(handle, made_here, false);
+    Requests::unclaim(older);
     EXPECT(requests.claim(1, slot) == &newer && requests.claim(1, slot) == &older);
     EXPECT(requests.claim(1, slot) == nullptr && open_requests() == 1000);
 
-    requests.note_cancel(1);
+    cancel_request(tracker, 1);
     EXPECT(older.in_doubt && newer.state == Request::State::inactive);
     requests.start(newer);
     EXPECT(!newer.in_doubt && newer.state == Request::State::active);
@@ -113,7 +129,7 @@ UNIT_TEST(requests, threads_begin_and_complete_them_while_the_watch_reads) {
             }
             const Handle first = thread * 1000UL;
             for (Handle handle = first; handle < first + 100; handle++)
-                requests.add(handle, made_here, false).wait.set_receive(world_id, thread, 0);
+                requests.add(handle, made_here, false).wait.set_receive({world_id, thread, 0});
             for (Handle handle = first; handle < first + 100; handle++) {
                 Request *request = requests.claim(handle, slot);
                 EXPECT(request != nullptr && request->wait.peer == thread);
@@ -130,7 +146,7 @@ UNIT_TEST(requests, threads_begin_and_complete_them_while_the_watch_reads) {
 
 Request &post_receive(Handle handle, int tag) {
     Request &request = requests.add(handle, {&irecv}, false);
-    request.wait.set_receive(world_id, 1, tag);
+    request.wait.set_receive({world_id, 1, tag});
     return request;
 }
 
@@ -159,18 +175,24 @@ UNIT_TEST(capture, a_receive_needs_a_message_for_each_like_receive_before_it) {
     post_receive(3, 5).in_doubt = true;
     post_receive(4, 5);
     const RankState state = captured_in(Waiting::all_requests, {4, 2});
-    EXPECT(ordinals_in(state) == Ordinals{1, 2} && state.posted.size() == 4);
+    EXPECT(ordinals_in(state) == Ordinals{1, 2} && state.posted.at(0).count == 3);
     EXPECT(state.waits[0].call == "MPI_Waitall" && !state.waits[0].any_dependency);
     EXPECT(state.waits[0].dependencies[0].tag == 6 &&
            state.waits[0].dependencies[0].begun_by == "MPI_Irecv");
     EXPECT(captured_in(Waiting::any_request, {1, 2}).waits[0].any_dependency);
-    EXPECT(captured_in(Waiting::all_requests, {3}).waits[0].dependencies[0].kind ==
-           DependencyKind::unknown);
+    EXPECT(captured_in(Waiting::all_requests, {3}).waits[0].dependencies[0].limit ==
+           LimitReason::request_in_doubt);
 
-    own_slot().wait.set_receive(world_id, 1, 5);
+    own_slot().wait.set_receive({world_id, 1, 5});
     EXPECT(ordinals_in(captured_in(Waiting::single)) == Ordinals{3});
-    EXPECT(captured_in(Waiting::single).posted.size() == 5);
-    EXPECT(captured_in(Waiting::probe).posted.size() == 4);
+    EXPECT(captured_in(Waiting::single).posted.at(0).count == 4);
+    EXPECT(captured_in(Waiting::probe).posted.at(0).count == 3);
+
+    // A freed receive still takes its message, but not from one that was posted before it.
+    free_request(tracker, *requests.claim(4, own_slot()));
+    EXPECT(ordinals_in(captured_in(Waiting::single)) == Ordinals{3});
+    EXPECT(ordinals_in(captured_in(Waiting::all_requests, {1})) == Ordinals{1});
+    EXPECT(captured_in(Waiting::probe).posted.at(0).count == 3);
 }
 
 UNIT_TEST(capture, a_second_thread_takes_away_the_order) {
@@ -180,49 +202,59 @@ UNIT_TEST(capture, a_second_thread_takes_away_the_order) {
     post_receive(1, 5);
     post_receive(2, 5);
     EXPECT(ordinals_in(captured_in(Waiting::all_requests, {2})) == Ordinals{1});
-    own_slot().wait.set_send(Certainty::sure, world_id, 1, 0, 7, 8);
-    EXPECT(ordinals_in(captured_in(Waiting::single)) == Ordinals{6});
+    const Envelope to{world_id, 1, 0};
+    own_slot().wait.set_send(SendMode::synchronous, to, ledger.count_sent(to), 8);
+    EXPECT(ordinals_in(captured_in(Waiting::single)) == Ordinals{2});
 }
 
 UNIT_TEST(capture, a_standard_send_among_others_may_be_done) {
     post_receive(1, 5);
     Request &send = requests.add(2, made_here, false);
-    send.wait.set_send(Certainty::unless_buffered, world_id, 1, 0, 1, 8);
-    const auto certainty = [](const RankState &state) {
-        return state.waits[0].dependencies.back().certainty;
+    send.wait.set_send(SendMode::standard, {world_id, 1, 0}, 1, 8);
+    const auto is_limited = [](const RankState &state) {
+        return state.waits[0].dependencies.back().is_limited();
     };
-    EXPECT(certainty(captured_in(Waiting::all_requests, {1, 2})) == Certainty::maybe_done);
-    EXPECT(certainty(captured_in(Waiting::all_requests, {2})) == Certainty::unless_buffered);
-    EXPECT(certainty(captured_in(Waiting::any_request, {1, 2})) == Certainty::unless_buffered);
+    EXPECT(is_limited(captured_in(Waiting::all_requests, {1, 2})));
+    EXPECT(!is_limited(captured_in(Waiting::all_requests, {2})));
+    EXPECT(!is_limited(captured_in(Waiting::any_request, {1, 2})));
     own_slot().focus = &send;
-    EXPECT(certainty(captured_in(Waiting::all_requests, {1, 2})) == Certainty::unless_buffered);
+    EXPECT(!is_limited(captured_in(Waiting::all_requests, {1, 2})));
 }
 
 UNIT_TEST(capture, each_way_of_waiting_has_its_needs) {
     Slot &slot = own_slot();
     EXPECT(watch::capture_state().run_state == RunState::running);
-    slot.wait.set_receive(world_id, any_rank, post_tag);
+    slot.wait.set_receive({world_id, any_rank, post_tag});
     slot.set_peers({3, 4});
     EXPECT(captured_in(Waiting::each_peer).waits[0].dependencies.at(1).peer == 4);
     slot.partner = 2;
     const Dependency send = captured_in(Waiting::exchange).waits[0].dependencies.at(1);
-    EXPECT(send.peer == 2 && send.certainty == Certainty::maybe_done);
+    EXPECT(send.peer == 2 && send.limit == LimitReason::may_be_complete);
     EXPECT(captured_in(Waiting::win_free_barrier).waits[0].can_defer);
     EXPECT(!captured_in(Waiting::single).waits[0].can_defer);
 
-    EXPECT(!captured_in(Waiting::single).other_callers);
-    watch::note_unmodelled_call();
-    EXPECT(captured_in(Waiting::single).other_callers);
+    EXPECT(captured_in(Waiting::single).limits.empty());
+    limit_proof(tracker.limits.whole_rank(), LimitReason::unmodelled_call);
+    EXPECT(captured_in(Waiting::single).limits.at(0).call == "MPI_Waitall");
 }
 
-UNIT_TEST(capture, leaving_out_a_need_never_makes_a_wait_for_any_look_stuck) {
+UNIT_TEST(capture, leaving_out_a_dependency_never_makes_a_wait_for_any_look_stuck) {
+    for (int peer = 1; peer <= 5000; peer++) {
+        requests.add(peer, {&irecv}, false).wait.set_receive({world_id, peer, 0});
+        requests.claim(peer, own_slot());
+    }
+    const Wait wait = captured_in(Waiting::any_request).waits[0];
+    EXPECT(wait.dependencies.size() < 5000);
+    EXPECT(wait.dependencies.back().limit == LimitReason::too_many_requests);
+}
+
+UNIT_TEST(capture, many_like_receives_are_one_dependency) {
     for (Handle handle = 1; handle <= 5000; handle++) {
         post_receive(handle, 0);
         requests.claim(handle, own_slot());
     }
-    EXPECT(captured_in(Waiting::all_requests).waits[0].dependencies.size() < 5000);
-    EXPECT(captured_in(Waiting::any_request).waits[0].dependencies[0].kind ==
-           DependencyKind::unknown);
+    EXPECT(ordinals_in(captured_in(Waiting::all_requests)) == Ordinals{5000});
+    EXPECT(ordinals_in(captured_in(Waiting::any_request)) == Ordinals{1});
 }
 
 } // namespace exeunt::unit::capture_test

@@ -193,7 +193,7 @@ UNIT_TEST(compose, a_mismatch_that_did_not_hang_names_what_differs) {
 
 UNIT_TEST(compose, a_stall_is_a_guess_and_says_why) {
     StagedJob job = stalled(ring(2));
-    job.snapshot.ranks[1].other_callers = true;
+    job.snapshot.ranks[1].limits = {{LimitScope::threads, LimitReason::other_thread}};
     ASSERT_HOLDS(job.text(), "exeunt: stall (a guess): ");
     ASSERT_HOLDS(job.text(), "no progress for 30 s");
     ASSERT_HOLDS(job.text(), "on rank 1, another thread could still call MPI");
