@@ -8,7 +8,6 @@
 #include "watch/capture/describe.hpp"
 #include "watch/capture/thread_pause.hpp"
 #include "watch/capture/thread_stack.hpp"
-#include "watch/track/slot.hpp"
 #include "watch/track/tracker.hpp"
 
 namespace exeunt::lifecycle {

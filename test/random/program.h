@@ -169,6 +169,7 @@ StepFunction thread_step, threads_on_self;
 StepFunction eager_exchange, eager_flood, early_collective, early_collective_in_waitall;
 StepFunction invalid_argument, truncated_receive, error_beside_pending;
 StepFunction large_datatypes, many_requests;
+StepFunction many_tags, freed_receives, wait_on_many_tags;
 StepFunction session_communicator;
 StepFunction step_in_plugin;
 StepFunction serial_child;

@@ -5,7 +5,7 @@
 #include "util/job.hpp"
 #include "watch/capture/engine_threads.hpp"
 #include "watch/capture/thread_pause.hpp"
-#include "watch/track/slot.hpp"
+#include "watch/track/tracker.hpp"
 
 #include <algorithm>
 #include <array>
@@ -168,7 +168,7 @@ void fold_library_frames(ThreadStack &stack) {
 // The one that started MPI, unless it has ended.
 int calling_thread() {
     if (thread_use(job().main_thread)) return job().main_thread;
-    for (const Slot *slot : all_slots())
+    for (const Slot *slot : tracker.slots.all())
         if (slot->thread_id != 0) return slot->thread_id;
     return getpid();
 }

@@ -24,7 +24,9 @@ Activity activity_of(const RankState &state) {
     if (wait.dependencies.empty()) return Activity::other;
     const Dependency &dependency =
         *std::ranges::min_element(wait.dependencies, {}, [](const Dependency &each) {
-            return std::pair(each.certainty, each.kind != DependencyKind::receive);
+            return std::tuple(each.is_limited(),
+                              each.kind == DependencyKind::send && each.sync == SyncKind::loose,
+                              each.kind != DependencyKind::receive);
         });
     if (dependency.kind == DependencyKind::lock) return Activity::locking;
     if (dependency.kind == DependencyKind::collective ||
