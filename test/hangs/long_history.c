@@ -43,6 +43,7 @@ enum { steps = 20000, batch = 500, many = 10000, large = 1 << 20 };
 
 static char buffer[large];
 static MPI_Request requests[many];
+static MPI_Status statuses[many];
 static int values[many];
 static MPI_Comm comm;
 static int peer;
@@ -53,7 +54,7 @@ static void grow_old(void) {
         for (int nth = 0; nth < batch; nth++)
             MPI_Irecv(&values[nth], 1, MPI_INT, peer, step + nth, comm, &requests[nth]);
         for (int nth = 0; nth < batch; nth++) MPI_Send(&step, 1, MPI_INT, peer, step + nth, comm);
-        MPI_Waitall(batch, requests, MPI_STATUSES_IGNORE);
+        MPI_Waitall(batch, requests, statuses);
     }
 }
 
@@ -117,13 +118,13 @@ static void with_many_requests(char **argv) {
         for (int tag = 0; tag < many && world_rank() == 0; tag++)
             MPI_Issend(&values[tag], 1, MPI_INT, peer, tag, comm, &requests[tag]);
         if (world_rank() == 0)
-            MPI_Waitall(many, requests, MPI_STATUSES_IGNORE); // site: one_of_many_unreceived
+            MPI_Waitall(many, requests, statuses); // site: one_of_many_unreceived
         for (int tag = 0; tag < many - 1; tag++)
             MPI_Recv(values, 1, MPI_INT, peer, tag, comm, MPI_STATUS_IGNORE);
     } else if (world_rank() == 0) {
         post_many();
         MPI_Waitall(many, requests,
-                    MPI_STATUSES_IGNORE); // site: one_of_many_lost one_of_many_has_wrong_tag
+                    statuses); // site: one_of_many_lost one_of_many_has_wrong_tag
     } else {
         send_all_but_the_last();
         if (is_run(argv, "one_of_many_has_wrong_tag"))

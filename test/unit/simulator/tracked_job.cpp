@@ -161,8 +161,9 @@ private:
         const bool lazy = job_.program_.lazy_locks;
         const auto lock = window.epochs->lock_on(op_.peer);
         if (op_.verb == Verb::lock) {
-            take_lock(slot_, engine(!lazy), window,
-                      {.target = op_.peer, .exclusive = op_.exclusive, .granted = !lazy});
+            take_lock(
+                slot_, engine(!lazy), window,
+                {.target = op_.peer, .exclusive = op_.exclusive, .granted = !lazy, .site = {}});
         } else if (op_.verb == Verb::unlock) {
             release_lock(slot_, engine(), window, op_.peer);
         } else if (lock) {
