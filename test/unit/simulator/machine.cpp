@@ -159,7 +159,10 @@ bool Machine::start(int thread) {
     Runner &runner = threads_[thread];
     if (!alive(thread) || runner.blocked) return false;
     Process &process = ranks_[program_->threads[thread].rank];
-    const Op &op = current(thread);
+    Op op = current(thread);
+    if (op.verb == Verb::lock || op.verb == Verb::flush || op.verb == Verb::unlock)
+        op.fails = (op.verb == Verb::lock) ==
+                   (std::ranges::count(process.locks, op.peer, &HeldLock::target) > 0);
     ++process.steps;
     process.exited = op.verb == Verb::exit;
     if (process.exited) return true;

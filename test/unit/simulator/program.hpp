@@ -52,7 +52,7 @@ struct Op {
     bool eager = false; // the engine buffers this send, or leaves this collective early
     CallName call = {};
     SyncKind sync = SyncKind::everyone;
-    bool fails = false; // the engine refuses this send or collective
+    bool fails = false; // the engine refuses the call
 };
 
 struct Team {

@@ -68,7 +68,7 @@ private:
 
     std::function<int()> engine(bool blocks = true) {
         return [this, blocks] {
-            if (blocks) job_.fibers_[thread_].suspend();
+            if (blocks && !op_.fails) job_.fibers_[thread_].suspend();
             return op_.fails ? 1 : 0;
         };
     }
@@ -82,7 +82,7 @@ private:
         const SendMode mode = op_.synchronous ? SendMode::synchronous : SendMode::standard;
         const std::uint64_t number = tracker_.ledger.count_sent(envelope());
         if (op_.blocking)
-            block_in_send(tracker_, slot_, engine(!op_.fails), mode, envelope(), number, 0);
+            block_in_send(tracker_, slot_, engine(), mode, envelope(), number, 0);
         else
             begin_send(tracker_, engine(false), record(), mode, envelope(), number, 0);
     }
@@ -106,7 +106,7 @@ private:
                                           {slot_.frame.call, op_.peer}, {.sync = op_.sync},
                                           op_.sync == SyncKind::root ? op_.peer : any_rank);
         if (op_.blocking)
-            block_in_collective(slot_, engine(!op_.fails), prepared);
+            block_in_collective(slot_, engine(), prepared);
         else
             begin_collective(slot_, engine(false), record(), prepared);
     }

@@ -105,7 +105,7 @@ struct ScriptedJob final : Job {
     std::uint64_t activity = 0;
     Vote vote = Vote::agreed;
     int mute_rank = -1;
-    Phase mute_phase = Phase::prepare;
+    std::optional<Phase> mute_phase; // none: it answers only in the phases of a deferral
 
     std::map<Topic, int> asked;
     std::map<Phase, int> phases;

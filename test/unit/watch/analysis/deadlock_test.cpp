@@ -249,14 +249,14 @@ UNIT_TEST(analysis_deadlock, needs_every_other_holder_of_a_conflicting_lock) {
     ck_assert(!stuck(lazy, {window, 0, true, false}) && stuck(lazy, {window, 0, true, true}));
 }
 
-UNIT_TEST(analysis_deadlock, matches_meetings_by_their_key) {
+UNIT_TEST(analysis_deadlock, matches_group_collectives_by_their_key) {
     JobBuilder job(2);
     job.block(0, {{.kind = DependencyKind::group_collective, .object = 70, .peer = 1}});
     job.block(1, {{.kind = DependencyKind::group_collective, .object = 70, .peer = 0}});
     ck_assert(is_silent(job));
     job[1].waits[0].dependencies[0].object = 71;
     ck_assert(!is_silent(job) && is_silent(job, {.rules_only = true}));
-    job[1].waits[0].dependencies[0].kind = DependencyKind::peer;
+    job[1].waits[0].dependencies[0] = {.kind = DependencyKind::peer, .peer = 0};
     ck_assert(!is_silent(job));
 }
 
