@@ -37,9 +37,11 @@ def expand(text: str, function: Function, rule: Rule) -> str:
         raise ValueError(f"{function.symbol} has fewer arguments than its rule names")
     requests = [one.name for one in outputs(function) if one.written_type == "MPI_Request"]
     objects = [one.name for one in outputs(function) if one.written_type in KINDS]
+    kinds = (f"Kind::{KINDS[type]}" for one in function.parameters
+             if (type := one.type.rstrip(" *")) in KINDS)
     words = {"form": f"Form::{rule.form}", "request": requests[-1] if requests else "nullptr",
              "made": made_by(function), "new": objects[-1] if objects else "nullptr",
-             "instance": instance_of(function),
+             "instance": instance_of(function), "kind": next(kinds, ""),
              **{name: one.name for name, one in zip(rule.arguments, function.parameters)}}
     if unknown := set(re.findall(r"[$@](\w+)", text)) - words.keys():
         raise ValueError(f"the rule of {function.symbol} names no argument '{min(unknown)}'")

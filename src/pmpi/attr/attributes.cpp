@@ -162,16 +162,10 @@ int get_value(const CallInfo &info, Caller caller, Kind kind, Handle handle, int
     });
 }
 
-int get_from_c(const CallInfo &info, Caller caller, Kind kind, Handle handle, int key, void *out,
-               int *flag) {
+int get_from_c(const CallInfo &info, Caller caller, Forward forward, Kind kind, Handle handle,
+               int key, void *out, int *flag) {
     if (!Keyvals::is_ours(key) && key != MPI_KEYVAL_INVALID)
-        return forward_with_checks(info, caller, kind, handle, [&] {
-            if (kind == Kind::comm)
-                return api.Comm_get_attr(from_handle<MPI_Comm>(handle), key, out, flag);
-            if (kind == Kind::window)
-                return api.Win_get_attr(from_handle<MPI_Win>(handle), key, out, flag);
-            return api.Type_get_attr(from_handle<MPI_Datatype>(handle), key, out, flag);
-        });
+        return forward_with_checks(info, caller, kind, handle, forward);
     const auto read = [&](const Object &object) {
         void *value = nullptr;
         const bool found = object.attributes.get(key, value);
@@ -200,16 +194,12 @@ int set_value(const CallInfo &info, Caller caller, Kind kind, Handle handle, int
         });
 }
 
-int set_from_c(const CallInfo &info, Caller caller, Kind kind, Handle handle, int key,
-               void *value) {
+int set_from_c(const CallInfo &info, Caller caller, Forward forward, Kind kind, Handle handle,
+               int key, void *value) {
     if (replace_attribute(kind, handle, key, value, false)) return MPI_SUCCESS;
     if (Keyvals::is_ours(key) || key == MPI_KEYVAL_INVALID)
         return set_value(info, caller, kind, handle, key, Value::from_c(value));
-    return forward_with_checks(info, caller, kind, handle, [&] {
-        if (kind == Kind::comm) return api.Comm_set_attr(from_handle<MPI_Comm>(handle), key, value);
-        if (kind == Kind::window) return api.Win_set_attr(from_handle<MPI_Win>(handle), key, value);
-        return api.Type_set_attr(from_handle<MPI_Datatype>(handle), key, value);
-    });
+    return forward_with_checks(info, caller, kind, handle, forward);
 }
 
 int delete_attribute(const CallInfo &info, Caller caller, Forward forward, Kind kind, Handle handle,

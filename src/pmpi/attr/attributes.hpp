@@ -34,9 +34,10 @@ int free_keyval(const CallInfo &info, Caller caller, Forward forward, Kind kind,
 int delete_attribute(const CallInfo &info, Caller caller, Forward forward, Kind kind, Handle handle,
                      int key);
 
-int get_from_c(const CallInfo &info, Caller caller, Kind kind, Handle handle, int key, void *out,
-               int *flag);
-int set_from_c(const CallInfo &info, Caller caller, Kind kind, Handle handle, int key, void *value);
+int get_from_c(const CallInfo &info, Caller caller, Forward forward, Kind kind, Handle handle,
+               int key, void *out, int *flag);
+int set_from_c(const CallInfo &info, Caller caller, Forward forward, Kind kind, Handle handle,
+               int key, void *value);
 
 // C's get leaves the value alone unless it is found (MPI-4.1, 7.7.2).
 inline int answer_get(bool found, void *value, void *out, int *flag) {
@@ -49,13 +50,13 @@ inline int answer_get(bool found, void *value, void *out, int *flag) {
 // check nothing else. That of a get writes no shared memory, so threads do not slow each other.
 template <Kind kind>
 [[gnu::always_inline]] inline int get_attribute(const CallInfo &info, Caller caller,
-                                                Native<kind> handle, int key, void *out,
-                                                int *flag) {
+                                                const auto &forward, Native<kind> handle, int key,
+                                                void *out, int *flag) {
     const Object *object = registry.try_find(kind, to_handle(handle));
     void *value = nullptr;
     if (object == nullptr || !object->attributes.try_get(key, value) || out == nullptr ||
         flag == nullptr) [[unlikely]]
-        return get_from_c(info, caller, kind, to_handle(handle), key, out, flag);
+        return get_from_c(info, caller, copy_of(forward), kind, to_handle(handle), key, out, flag);
     return answer_get(true, value, out, flag);
 }
 
@@ -67,10 +68,11 @@ template <Kind kind>
 
 template <Kind kind>
 [[gnu::always_inline]] inline int set_attribute(const CallInfo &info, Caller caller,
-                                                Native<kind> handle, int key, void *value) {
+                                                const auto &forward, Native<kind> handle, int key,
+                                                void *value) {
     if (!concurrent && replace_attribute(kind, to_handle(handle), key, value, true))
         return MPI_SUCCESS;
-    return set_from_c(info, caller, kind, to_handle(handle), key, value);
+    return set_from_c(info, caller, copy_of(forward), kind, to_handle(handle), key, value);
 }
 
 // Runs the copy callbacks of a dup. On a failure the copy has no attributes left.
