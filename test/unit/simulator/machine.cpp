@@ -263,17 +263,21 @@ void Machine::leave(int thread) {
 
 bool Machine::is_provable() const {
     // A receive that has its message, or that an exited rank posted, still looks as if it waits.
-    // So does a lock that was granted lazily.
+
     const auto misleads = [&](const Operation &request) {
+        // No rank knows when a lazy engine has granted or released a lock.
         if (request.op.verb == Verb::flush || request.op.verb == Verb::unlock)
-            return program_->lazy_locks && !request.collected;
+            return !request.collected;
         return request.op.verb == Verb::receive && !request.collected &&
                (request.matched >= 0 || ranks_[request.rank].exited);
     };
-    return !any_mishap_ && !program_->forgets_freed && program_->polls_waitall &&
-           std::ssize(threads_) == program_->ranks &&
+    const auto is_unpolled = [&](const Runner &runner) {
+        return !program_->polls_waitall && runner.blocked && runner.awaited.size() > 1;
+    };
+
+    return !any_mishap_ && !program_->forgets_freed && std::ssize(threads_) == program_->ranks &&
            static_cast<int>(program_->shared_lines) >= program_->ranks &&
-           std::ranges::none_of(requests_, misleads);
+           std::ranges::none_of(threads_, is_unpolled) && std::ranges::none_of(requests_, misleads);
 }
 
 bool Machine::calls_differ() const {

@@ -44,7 +44,7 @@ private:
         program_.has_signals = dice_.one_in(4);
         program_.forgets_freed = dice_.one_in(8);
         program_.ledger_lines = dice_.one_in(3) ? 1U << dice_.below(3) : 64;
-        program_.shared_lines = dice_.one_in(3) ? 1U << dice_.below(2) : 8;
+        program_.shared_lines = dice_.one_in(6) ? 1U << dice_.below(2) : 8;
     }
 
     void choose_teams() {
@@ -108,15 +108,15 @@ private:
 
     // A call may fail and be made again. A request may be cancelled or freed.
     void add_with_mishaps(int thread, Op op) {
-        if (op.verb != Verb::receive && dice_.one_in(40)) {
+        if (has_mishaps_ && op.verb != Verb::receive && dice_.one_in(20)) {
             op.fails = true;
             add(thread, op);
             op.fails = false;
         }
         add(thread, op);
-        if (op.blocking || op.verb == Verb::collective) return;
-        if (dice_.one_in(12)) add(thread, {Verb::cancel});
-        if (dice_.one_in(6)) add(thread, {Verb::free_request});
+        if (!has_mishaps_ || op.blocking || op.verb == Verb::collective) return;
+        if (dice_.one_in(5)) add(thread, {Verb::cancel});
+        if (dice_.one_in(3)) add(thread, {Verb::free_request});
     }
 
     void add_message() {
@@ -204,6 +204,7 @@ private:
     Dice &dice_;
     Program program_;
     int favourite_ = dice_.below(choices); // so that rare actions meet each other in some programs
+    bool has_mishaps_ = dice_.one_in(3);
     int group_collectives_ = 0;
     int in_epoch_ = any_rank;
 };

@@ -127,7 +127,7 @@ UNIT_TEST(analysis_property, every_proof_from_a_moving_job_is_true) {
 UNIT_TEST(analysis_property, every_hang_is_reported_and_proved_if_the_ranks_can_know) {
     int covered = 0;
     int finished = 0;
-    for (int seed = 0; seed < program_count(); ++seed) {
+    for (int seed = 0; seed < 2 * program_count(); ++seed) { // each takes only one look
         Run run(seed);
         run.advance(100);
         const Findings findings = run.look_at_standstill(false, true);
@@ -146,7 +146,7 @@ UNIT_TEST(analysis_property, every_hang_is_reported_and_proved_if_the_ranks_can_
         ++covered;
     }
     ck_assert_int_gt(covered, program_count() / 10);
-    ck_assert_int_gt(finished, program_count() / 4);
+    ck_assert_int_gt(finished, program_count() / 2);
 }
 
 UNIT_TEST(analysis_property, waiting_for_a_rank_that_computes_is_no_stall) {
