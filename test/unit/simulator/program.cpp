@@ -82,7 +82,8 @@ private:
         const int rank = dice_.below(program_.ranks);
         const int other = (rank + 1 + dice_.below(program_.ranks - 1)) % program_.ranks;
         const int choice = dice_.one_in(2) ? favourite_ : dice_.below(choices);
-        if (choice < 7) return add_message();
+        if (choice < 6) return add_message();
+        if (choice < 7) return add_early_broadcast(rank);
         if (choice < 10) return add_collective();
         if (choice < 12) return add_passive_epoch(rank);
         if (choice < 13) return add_active_epoch(rank, other);
@@ -152,6 +153,34 @@ private:
             op.tag = dice_.below(1 << program_.ranks); // whom it needs if it leaves early
             op.eager = op.sync != SyncKind::everyone && eager();
             add_with_mishaps(rank, op);
+        }
+    }
+
+    // One member's broadcast is over while it still waits for `outsider`. The rest wait for it, and
+    // all but the root enter the broadcast only afterwards.
+    void add_early_broadcast(int outsider) {
+        const Team &team = program_.team(first_subcomm_id + dice_.below(2));
+        if (program_.strict_engine || team.members.size() < 3) return;
+        const int root = team.members[0];
+        const int early = team.members[1];
+        const Op broadcast = {.verb = Verb::collective,
+                              .object = team.id,
+                              .peer = root,
+                              .blocking = false,
+                              .eager = true,
+                              .call = "MPI_Bcast",
+                              .sync = SyncKind::root};
+        add(outsider, {Verb::compute});
+        add(outsider, {Verb::send, world_id, early, 0, false});
+        add(early, broadcast);
+        add(early, {Verb::receive, world_id, outsider, 0, false});
+        add(early, {Verb::wait_all});
+        for (const int member : team.members) {
+            if (member == early) continue;
+            if (member == root) add(root, broadcast);
+            add(early, {Verb::send, world_id, member, 0, false});
+            add(member, {Verb::receive, world_id, early});
+            if (member != root) add(member, broadcast);
         }
     }
 
