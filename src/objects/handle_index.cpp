@@ -16,15 +16,10 @@ void push(std::atomic<Object *> &head, Object &object) {
 
 Object *HandleIndex::confirm_miss(Handle handle) const {
     for (;; sched_yield()) {
-        const std::uint32_t version = version_.load(std::memory_order_acquire);
+        const std::uint32_t version = version_.begin_read();
         Object *object = try_find(handle);
-        if (object != nullptr || version_.load(std::memory_order_acquire) == (version & ~1U))
-            return object;
+        if (object != nullptr || version_.validate(version)) return object;
     }
-}
-
-void HandleIndex::advance_version() {
-    version_.store(version_.load(std::memory_order_relaxed) + 1, std::memory_order_release);
 }
 
 [[gnu::noinline]] void HandleIndex::grow() {
@@ -33,7 +28,7 @@ void HandleIndex::advance_version() {
     void *memory = operator new(sizeof(Buckets) + count * sizeof(std::atomic<Object *>));
     auto *grown = new (memory) Buckets{count - 1, old};
     std::uninitialized_value_construct_n(&grown->at(0), count);
-    advance_version();
+    const std::uint32_t writing = version_.begin_write();
     for (std::size_t index = 0; old != nullptr && index <= old->mask; index++) {
         for (Object *object = old->at(index); object != nullptr;) {
             Object *next = object->next_in_bucket;
@@ -42,7 +37,7 @@ void HandleIndex::advance_version() {
         }
     }
     buckets_.store(grown, std::memory_order_release);
-    advance_version();
+    version_.end_write(writing);
 }
 
 void HandleIndex::insert(Object &object) {
@@ -58,9 +53,9 @@ void HandleIndex::remove(Object &object) {
     for (Object *next = nullptr; (next = link->load(std::memory_order_relaxed)) != &object;)
         link = &next->next_in_bucket;
     // A reader may be standing on the record, which will be reused in another chain.
-    advance_version();
+    const std::uint32_t writing = version_.begin_write();
     link->store(object.next_in_bucket.load(std::memory_order_relaxed), std::memory_order_release);
-    advance_version();
+    version_.end_write(writing);
     object.indexed = false;
     size_--;
 }

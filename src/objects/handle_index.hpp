@@ -2,6 +2,7 @@
 #pragma once
 
 #include "objects/object.hpp"
+#include "util/seq_lock.hpp"
 
 namespace exeunt::objects {
 
@@ -43,10 +44,9 @@ private:
 
     [[nodiscard]] Object *confirm_miss(Handle handle) const;
     void grow();
-    void advance_version();
 
     std::atomic<Buckets *> buckets_{nullptr};
-    std::atomic<std::uint32_t> version_{0}; // odd while a reader could be led off its chain
+    SeqLock<std::uint32_t> version_; // held while a reader could be led off its chain
     std::size_t size_ = 0;
 };
 

@@ -12,6 +12,7 @@ libcore_la_SOURCES += \
 	src/util/proc.hpp \
 	src/util/relaxed.hpp \
 	src/util/scope.hpp \
+	src/util/seq_lock.hpp \
 	src/util/settings.cpp \
 	src/util/settings.hpp \
 	src/util/signal_handlers.cpp \

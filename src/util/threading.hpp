@@ -57,14 +57,4 @@ Count add(std::atomic<Count> &counter, int amount) {
     return count;
 }
 
-// Orders the relaxed accesses of a sequence lock. ThreadSanitizer rejects fences, and has no
-// need of them: every field that they order is atomic.
-inline void fence(std::memory_order order) {
-#ifdef __SANITIZE_THREAD__
-    std::atomic_signal_fence(order);
-#else
-    std::atomic_thread_fence(order);
-#endif
-}
-
 } // namespace exeunt

@@ -7,17 +7,6 @@
 
 namespace exeunt::attr {
 
-[[gnu::noinline]] std::uint32_t Table::wait_to_edit() {
-    for (;;) {
-        std::uint32_t version = version_.load(std::memory_order_relaxed) & ~1U;
-        if (version_.compare_exchange_strong(version, version + 1, std::memory_order_acquire)) {
-            fence(std::memory_order_release);
-            return version;
-        }
-        sched_yield();
-    }
-}
-
 Table::Block *Table::allocate(Index places) {
     void *memory = operator new(sizeof(Block) + places * (sizeof(Entry) + sizeof(Relaxed<Index>)));
     auto *storage = new (memory) Block{.mask = places - 1};

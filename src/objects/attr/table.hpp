@@ -3,6 +3,7 @@
 #pragma once
 
 #include "objects/attr/keyvals.hpp"
+#include "util/seq_lock.hpp"
 
 namespace exeunt::attr {
 
@@ -32,32 +33,32 @@ public:
     // Exclusive. Everything below but `read` and `empty` needs one.
     class Edit {
     public:
-        explicit Edit(Table &table) : table_(table), version_(table.begin_edit()) {}
-        ~Edit() { table_.version_.store(version_ + 2, std::memory_order_release); }
+        explicit Edit(Table &table) : table_(table), writing_(table.begin_edit()) {}
+        ~Edit() { table_.version_.end_write(writing_); }
         Edit(const Edit &) = delete;
         Edit &operator=(const Edit &) = delete;
 
     private:
         Table &table_;
-        std::uint32_t version_;
+        std::uint32_t writing_;
     };
 
     enum class Read : std::uint8_t { found, absent, overlapped };
 
     Read read(int key, void *&pointer) const {
-        const std::uint32_t version = version_.load(std::memory_order_acquire);
+        const std::uint32_t version = version_.begin_read();
         const Block *block = block_.load(std::memory_order_acquire);
         Index index = block == nullptr ? none : block->bucket(key).get();
         while (index != none) {
             const Entry &entry = block->entry(index);
             if (entry.key == key) [[likely]] {
                 pointer = entry.pointer;
-                return is_current(version) ? Read::found : Read::overlapped;
+                return version_.validate(version) ? Read::found : Read::overlapped;
             }
             index = entry.next_in_bucket;
-            if (!is_current(version)) break; // a chain can loop while it is edited
+            if (!version_.validate(version)) break; // a chain can loop while it is edited
         }
-        return is_current(version) ? Read::absent : Read::overlapped;
+        return version_.validate(version) ? Read::absent : Read::overlapped;
     }
 
     [[nodiscard]] bool empty() const { return size_ == 0; }
@@ -174,17 +175,11 @@ private:
 
     [[nodiscard]] Block *block() const { return block_.load(std::memory_order_relaxed); }
 
-    [[nodiscard]] bool is_current(std::uint32_t version) const {
-        fence(std::memory_order_acquire);
-        return version_.load(std::memory_order_relaxed) == (version & ~1U);
-    }
-
     std::uint32_t begin_edit() {
         if (concurrent) [[unlikely]]
-            return wait_to_edit();
-        return version_.load(std::memory_order_relaxed); // no reader can overlap
+            return version_.begin_exclusive_write();
+        return version_.count() + 1; // no reader can overlap, so the store is saved
     }
-    std::uint32_t wait_to_edit();
     static Block *allocate(Index places);
     void free_blocks();
 
@@ -207,7 +202,7 @@ private:
     }
 
     std::atomic<Block *> block_{nullptr};
-    std::atomic<std::uint32_t> version_{0}; // odd during an edit
+    SeqLock<std::uint32_t> version_;
     Relaxed<Index> size_;
 };
 

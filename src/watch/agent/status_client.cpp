@@ -96,7 +96,7 @@ std::string request_status(int pid) {
     const std::uint64_t first = header.status_asked + 1;
     for (Time next_request = began; steady_time() < began + answer_timeout;) {
         const std::uint32_t wakes = header.status_futex.count();
-        if (const std::uint64_t serial = header.status.serial; serial >= first) {
+        if (const std::uint64_t serial = header.status.serial(); serial >= first) {
             const auto json = shm->read(shm->status(), serial);
             if (json && json->empty())
                 throw std::runtime_error("the status of " + job + " does not fit in shared memory");

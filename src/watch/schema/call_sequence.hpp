@@ -1,14 +1,13 @@
 // What the agent polls to see whether a thread moves.
 #pragma once
 
-#include <atomic>
-#include <cstdint>
+#include "util/seq_lock.hpp"
 
 namespace exeunt::watch {
 
-// One thread's call counter, in node-shared memory: odd while the thread is in a blocking call.
-struct alignas(64) CallSequence {
-    std::atomic<std::uint64_t> count;
-};
+// The sequence lock of one thread's slot, in node-shared memory. A thread that runs may write its
+// slot at any time, so the count is stable, and odd, only while the thread is in a blocking call.
+using SlotLock = SeqLock<std::uint64_t, 1>;
+struct alignas(64) CallSequence : SlotLock {};
 
 } // namespace exeunt::watch

@@ -22,7 +22,7 @@ CollectiveLog::View CollectiveLog::view() const {
     // The reader holds the registry's lock, so it must not wait long for a writer.
     constexpr int most_tries = 1000;
     for (int tries = 0; tries < most_tries; tries++, sched_yield()) {
-        const std::uint64_t version = version_.load(std::memory_order_acquire);
+        const std::uint64_t version = version_.begin_read();
         const Ring *ring = ring_.load(std::memory_order_acquire);
         view.entered = version / 2;
         view.digest = digest_;
@@ -33,11 +33,9 @@ CollectiveLog::View CollectiveLog::view() const {
             view.recent.push_back(
                 {{cell.call, cell.root, cell.op, cell.bytes}, cell.return_address});
         }
-        fence(std::memory_order_acquire);
+
         const auto is_unwritten = [](const Entry &entry) { return entry.args.call == nullptr; };
-        if (version_.load(std::memory_order_relaxed) != view.entered * 2 ||
-            std::ranges::any_of(view.recent, is_unwritten))
-            continue;
+        if (!version_.validate(version) || std::ranges::any_of(view.recent, is_unwritten)) continue;
         view.prior_digest = view.digest;
         if (kept > 0 && view.recent.back().args.root != left_out)
             view.prior_digest = shortened(view.digest, view.recent.back().args.weight());

@@ -1,6 +1,7 @@
 // The collectives that this rank has entered on one communicator, window or file.
 #pragma once
 
+#include "util/seq_lock.hpp"
 #include "util/site.hpp"
 #include "util/threading.hpp"
 #include "watch/track/limits.hpp"
@@ -97,22 +98,20 @@ private:
                          const Digest &update_digest) {
         const LockIfConcurrent guard(writing_);
         // Even if threads race below MPI_THREAD_MULTIPLE, the last of them leaves it even.
-        const std::uint64_t version = version_.load(std::memory_order_relaxed) & ~std::uint64_t{1};
-        version_.store(version + 1, std::memory_order_relaxed);
-        fence(std::memory_order_release);
-        Cell &cell = ring[version / 2 % remembered];
+        const std::uint64_t writing = version_.begin_write();
+        Cell &cell = ring[writing / 2 % remembered];
         cell.call = args.call;
         cell.return_address = return_address;
         cell.bytes = args.bytes;
         cell.root = args.root;
         cell.op = args.op;
         update_digest();
-        version_.store(version + 2, std::memory_order_release);
-        return version / 2 + 1;
+        version_.end_write(writing);
+        return writing / 2 + 1;
     }
     Ring *make_ring();
 
-    std::atomic<std::uint64_t> version_{0}; // twice the count, and odd during a write
+    SeqLock<> version_; // its count is twice the number of collectives
     Relaxed<std::uint64_t> digest_;
     std::atomic<Ring *> ring_{nullptr};
     SpinLock writing_;

@@ -26,8 +26,8 @@ void give_back_at_thread_exit(Slot &slot) {
 }
 
 // A count that is moved stays even: if its thread is blocked, the watch misses that one call.
-void move_sequence(Slot &slot, std::atomic<std::uint64_t> &to) {
-    to.store((slot.read_sequence() + 2) & ~std::uint64_t{1}, std::memory_order_relaxed);
+void move_sequence(Slot &slot, SlotLock &to) {
+    to.set_count((slot.read_sequence() + 2) & ~std::uint64_t{1});
     slot.sequence.store(&to, std::memory_order_release);
 }
 
@@ -45,7 +45,7 @@ Slot &SlotPool::take(int thread_id) {
         const std::size_t index = slots_.size();
         place = slots_.insert(place, std::make_unique<Slot>());
         (*place)->claimant = (*place)->last_claimant = index * claimants_per_slot + 1;
-        if (index < sequences_.size()) move_sequence(**place, sequences_[index].count);
+        if (index < sequences_.size()) move_sequence(**place, sequences_[index]);
         count_ = static_cast<int>(slots_.size());
     }
     (*place)->thread_id = thread_id;
@@ -70,7 +70,7 @@ void SlotPool::share_sequences(std::span<CallSequence> sequences) {
     const std::lock_guard guard(lock_);
     sequences_ = sequences;
     for (std::size_t index = 0; index < std::min(slots_.size(), sequences.size()); index++)
-        move_sequence(*slots_[index], sequences[index].count);
+        move_sequence(*slots_[index], sequences[index]);
 }
 
 void SlotPool::unshare_sequences_after_fork() {

@@ -44,7 +44,7 @@ struct alignas(64) Slot {
     static constexpr std::size_t remembered = 8;
 
     CallFrame frame;
-    std::atomic<std::atomic<std::uint64_t> *> sequence{&private_sequence};
+    std::atomic<SlotLock *> sequence{&private_sequence};
     Relaxed<Waiting> waiting;
     Relaxed<int> partner;
     WaitRecord wait;
@@ -55,7 +55,7 @@ struct alignas(64) Slot {
     SharedSite callback_of;              // the call that is running a callback
     Relaxed<const void *> handler_stack; // where on the stack that began, if it is an error handler
 
-    std::atomic<std::uint64_t> private_sequence{0};
+    SlotLock private_sequence;
     Relaxed<std::uint64_t> group_collective;
     Relaxed<int> thread_id;             // 0 once the thread has ended
     Relaxed<SignalSet> usually_blocked; // as at the thread's first call
@@ -89,23 +89,18 @@ struct alignas(64) Slot {
     }
 
     void block(Waiting how) {
-        std::atomic<std::uint64_t> &counter = *sequence.load(std::memory_order_relaxed);
-        const std::uint64_t count = counter.load(std::memory_order_relaxed);
+        SlotLock &lock = *sequence.load(std::memory_order_relaxed);
+        const std::uint64_t count = lock.count();
         history[count / 2 % remembered].set(site());
         waiting = how;
-        counter.store(count + 1, std::memory_order_release);
+        lock.end_write(count);
     }
 
     // Does nothing if it is not blocked.
-    void unblock() {
-        std::atomic<std::uint64_t> &counter = *sequence.load(std::memory_order_relaxed);
-        const std::uint64_t count = counter.load(std::memory_order_relaxed);
-        counter.store((count + 1) & ~std::uint64_t{1}, std::memory_order_relaxed);
-        fence(std::memory_order_release);
-    }
+    void unblock() { sequence.load(std::memory_order_relaxed)->begin_write(); }
 
     [[nodiscard]] std::uint64_t read_sequence() const {
-        return sequence.load(std::memory_order_acquire)->load(std::memory_order_acquire);
+        return sequence.load(std::memory_order_acquire)->begin_read();
     }
 
     void set_peers(std::vector<int> world_ranks);

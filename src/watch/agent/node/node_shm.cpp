@@ -173,11 +173,12 @@ void NodeShm::let_go() {
         return;
     }
     std::array<std::uint64_t, sequences_per_rank> counts{};
-    for (std::size_t i = 0; i < sequences_per_rank; i++) counts[i] = own_rank_->sequences[i].count;
+    for (std::size_t i = 0; i < sequences_per_rank; i++)
+        counts[i] = own_rank_->sequences[i].count();
     syscall(SYS_mmap, memory_, mapped_size(rank_count_), PROT_READ | PROT_WRITE,
             MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0);
     for (std::size_t i = 0; i < sequences_per_rank; i++)
-        if (counts[i] != 0) own_rank_->sequences[i].count = counts[i];
+        if (counts[i] != 0) own_rank_->sequences[i].set_count(counts[i]);
 }
 
 std::span<RankShm> NodeShm::rank_shms() const {
@@ -201,7 +202,7 @@ off_t NodeShm::offset(const Mailbox &mailbox) const {
 bool NodeShm::write(const Mailbox &mailbox, std::uint64_t serial, std::string_view bytes) const {
     const bool is_last = mailbox.index == status().index;
     const off_t start = offset(mailbox);
-    mailbox.label.serial = 0;
+    mailbox.label.lock.begin_write();
     if (!bytes.empty()) {
         if (bytes.size() > (is_last ? longest_message : header().mailbox_size) ||
             static_cast<std::size_t>(start) + bytes.size() > file_size_limit() ||
@@ -213,17 +214,17 @@ bool NodeShm::write(const Mailbox &mailbox, std::uint64_t serial, std::string_vi
         if (!transfer_all(pwrite, descriptor_, std::span(bytes), start)) return false;
     }
     mailbox.label.size = bytes.size();
-    mailbox.label.serial = serial;
+    mailbox.label.lock.end_write(2 * serial - 1);
     return true;
 }
 
 std::optional<std::string> NodeShm::read(const Mailbox &mailbox, std::uint64_t serial) const {
-    if (mailbox.label.serial != serial) return std::nullopt;
+    if (mailbox.label.serial() != serial) return std::nullopt;
     std::string bytes(std::min<std::size_t>(mailbox.label.size, longest_message), '\0');
     if (!bytes.empty() && !(descriptor_is_ours() &&
                             transfer_all(pread, descriptor_, std::span(bytes), offset(mailbox))))
         return std::nullopt;
-    if (mailbox.label.serial != serial) return std::nullopt;
+    if (!mailbox.label.lock.validate(2 * serial)) return std::nullopt;
     return bytes;
 }
 

@@ -22,10 +22,16 @@ struct Futex {
     void wait(std::uint32_t seen, Time longest) const;
 };
 
-// Says what a mailbox holds. The serial is zero while it is being written.
+// Says what a mailbox holds: the size of a message, and the serial of the question that it is for.
 struct Label {
-    std::atomic<std::uint64_t> serial;
+    SeqLock<> lock; // its count is twice the serial
     std::atomic<std::uint64_t> size;
+
+    // Zero while the mailbox is being written.
+    [[nodiscard]] std::uint64_t serial() const {
+        const std::uint64_t count = lock.begin_read();
+        return SeqLock<>::is_stable(count) ? count / 2 : 0;
+    }
 };
 
 enum class Presence : std::uint32_t {

@@ -7,7 +7,7 @@
 namespace exeunt::watch::agent {
 
 // The serial of a mailbox that holds a FinalState.
-constexpr std::uint64_t final_state_serial = UINT64_MAX;
+constexpr std::uint64_t final_state_serial = UINT64_MAX / 2;
 
 class Responder {
 public:

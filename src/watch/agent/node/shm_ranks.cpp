@@ -18,7 +18,7 @@ bool answers(Presence presence) {
 } // namespace
 
 // An agent that takes over goes on from its predecessor's serial.
-ShmRanks::ShmRanks(NodeShm &shm) : shm_(shm), serial_(shm.header().question.serial) {
+ShmRanks::ShmRanks(NodeShm &shm) : shm_(shm), serial_(shm.header().question.serial()) {
     for (RankShm &rank_shm : shm.rank_shms()) ranks_.push_back({.rank_shm = &rank_shm});
 }
 
@@ -42,7 +42,7 @@ void ShmRanks::pose(const Question &question) {
                      std::ranges::binary_search(question.ranks, rank_shm.rank.load());
         // One that still owes an answer is likely stopped. Rounds must not each wait for it.
         rank.awaited =
-            rank.asked && (rank_shm.answer.serial == rank_shm.asked || topic_ != Topic::capture);
+            rank.asked && (rank_shm.answer.serial() == rank_shm.asked || topic_ != Topic::capture);
         if (!rank.asked || !answers(rank_shm.presence)) continue;
         rank_shm.asked = serial_;
         rank_shm.futex.wake();
@@ -52,7 +52,7 @@ void ShmRanks::pose(const Question &question) {
 bool ShmRanks::all_answered() {
     return std::ranges::none_of(ranks_, [&](const Watched &rank) {
         return rank.awaited && answers(rank.rank_shm->presence) &&
-               rank.rank_shm->answer.serial != serial_;
+               rank.rank_shm->answer.serial() != serial_;
     });
 }
 
@@ -103,10 +103,9 @@ SubtreeState ShmRanks::poll() {
         std::uint64_t standing = 0;
         for (std::size_t i = 0; i < sequences_per_rank && (full_scan || i <= rank.sequences_used);
              i++) {
-            const std::uint64_t count =
-                rank.rank_shm->sequences[i].count.load(std::memory_order_relaxed);
+            const std::uint64_t count = rank.rank_shm->sequences[i].count();
             if (count != 0) rank.sequences_used = std::max(rank.sequences_used, i + 1);
-            if (std::exchange(rank.counts[i], count) == count && count % 2 == 1)
+            if (std::exchange(rank.counts[i], count) == count && SlotLock::is_stable(count))
                 standing |= std::uint64_t{1} << i;
         }
         subtree.news |= (standing & ~std::exchange(rank.standing, standing)) != 0;

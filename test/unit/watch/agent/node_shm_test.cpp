@@ -78,23 +78,24 @@ UNIT_TEST(shm, never_writes_to_a_file_that_took_its_descriptor) {
     ck_assert_int_eq(fclose(users), 0);
 }
 
-UNIT_TEST(shm, a_forked_child_has_its_own_beats_and_no_descriptor) {
+UNIT_TEST(shm, a_forked_child_has_its_own_call_sequences_and_no_descriptor) {
     const auto shm = new_shm();
     const int descriptor = shm->descriptor();
-    auto &count = shm->attach_rank(1).sequences[3].count;
-    count = 41;
+    auto &sequence = shm->attach_rank(1).sequences[3];
+    sequence.set_count(41);
     const pid_t child = fork();
-    if (child == 0) _exit(++count == 42 && !NodeShm::is_node_shm(getpid(), descriptor) ? 0 : 1);
+    if (child == 0)
+        _exit(sequence.begin_write() == 42 && !NodeShm::is_node_shm(getpid(), descriptor) ? 0 : 1);
     int status = -1;
     waitpid(child, &status, 0);
     ck_assert_int_eq(status, 0);
-    ck_assert_uint_eq(count, 41);
+    ck_assert_uint_eq(sequence.count(), 41);
 }
 
-UNIT_TEST(shm, beats_outlive_it) {
+UNIT_TEST(shm, call_sequences_outlive_it) {
     auto shm = new_shm();
-    auto &count = shm->attach_rank(0).sequences[0].count;
-    count = 7;
+    auto &sequence = shm->attach_rank(0).sequences[0];
+    sequence.set_count(7);
     shm.reset();
-    ck_assert_uint_eq(++count, 8);
+    ck_assert_uint_eq(sequence.begin_write(), 8);
 }

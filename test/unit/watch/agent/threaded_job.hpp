@@ -25,10 +25,11 @@ public:
 
         void set(RankState next) {
             const std::scoped_lock held(lock);
-            std::atomic<std::uint64_t> &sequence = service->sequences()[0].count;
-            sequence = (sequence / 2 + 1) * 2 + (next.run_state == RunState::blocked ? 1 : 0);
+            CallSequence &sequence = service->sequences()[0];
+            sequence.set_count((sequence.count() / 2 + 1) * 2 +
+                               (next.run_state == RunState::blocked ? 1 : 0));
             state = std::move(next);
-            state.activity = sequence;
+            state.activity = sequence.count();
         }
 
         RankState capture() override {
