@@ -1,4 +1,5 @@
 #include "deferred_free/deferrer.hpp"
+#include "report/debug_log.hpp"
 
 #include <algorithm>
 #include <set>
@@ -21,7 +22,7 @@ std::vector<Answer> ask(Job &job, const Proposal &proposal, std::vector<int> ran
     return job.ask({.topic = Topic::resolve,
                     .patience_ms = patience::step_ms,
                     .ranks = std::move(ranks),
-                    .payload = to_bytes(proposal)});
+                    .payload = encode(proposal)});
 }
 
 const RankState &state_of(const Snapshot &snapshot, int rank) {
@@ -85,7 +86,7 @@ Relief agree(Job &job, const Plan &plan, const Snapshot &snapshot, const std::st
     std::vector<int> voters;
     std::map<Vote, int> votes;
     for (const Answer &answer : ask(job, {Phase::prepare, plan.subject})) {
-        const Vote vote = read_vote(answer.bytes).value_or(Vote::stranger);
+        const Vote vote = decode<Vote>(answer.bytes).value_or(Vote::stranger);
         if (vote != Vote::stranger) voters.push_back(answer.rank);
         votes[vote]++;
     }
@@ -98,7 +99,12 @@ Relief agree(Job &job, const Plan &plan, const Snapshot &snapshot, const std::st
     for (const Answer &answer : ask(job, {Phase::settle, plan.subject, commit, freed}))
         settled += !answer.bytes.empty() && std::ranges::binary_search(voters, answer.rank) ? 1 : 0;
 
-    if (commit && settled == plan.members) return Relief::deferred;
+    const bool deferred = commit && settled == plan.members;
+    report::debug_log("the free at ", freed, deferred ? " is deferred" : " is not deferred",
+                      ": of ", plan.members, " members, ", votes[Vote::joined], " are in it, ",
+                      votes[Vote::agreed], " agreed, ", votes[Vote::refused], " refused and ",
+                      settled, " confirmed");
+    if (deferred) return Relief::deferred;
     const bool member_exited = std::ranges::any_of(snapshot.ranks, [&](const RankState &state) {
         return state.run_state == RunState::exited && size_of(state, plan.subject.window) > 0;
     });
@@ -115,6 +121,7 @@ Relief Deferrer::relieve(Job &job, const Snapshot &snapshot, const Findings &fin
     // A free that only waits behind the deadlock completes by itself once the culprits have moved.
     std::vector<Plan> plans = plan(snapshot, findings.culprits);
     if (plans.empty()) plans = plan(snapshot, awaited_by_culprits(snapshot, findings));
+    if (plans.empty()) report::debug_log("no free is deferred: none is a cause of the deadlock");
     for (const Plan &one : plans) {
         const Relief outcome = agree(job, one, snapshot, place_of(job, one, snapshot, places_));
         relief = std::max(relief, outcome);

@@ -15,7 +15,7 @@ constexpr std::chrono::seconds vote_lifetime{10};
 
 std::optional<std::string> Participant::answer(std::string_view request, bool exiting) {
     const std::string done = "+";
-    const std::optional<Proposal> proposal = read_proposal(request);
+    const std::optional<Proposal> proposal = watch::wire::decode<Proposal>(request);
     if (!proposal) return std::nullopt;
     const DeferredFree &subject = proposal->subject;
     switch (proposal->phase) {
@@ -24,7 +24,7 @@ std::optional<std::string> Participant::answer(std::string_view request, bool ex
         if (exiting) return std::nullopt;
         prepared_ = subject;
         prepared_until_ = watch::agent::steady_time() + vote_lifetime;
-        return to_bytes(prepare(subject));
+        return watch::wire::encode(prepare(subject));
     case Phase::settle:
         if (prepared_ != subject) return std::nullopt;
         prepared_.reset();

@@ -3,8 +3,6 @@
 
 #include "watch/schema/snapshot.hpp"
 
-#include <optional>
-
 namespace exeunt::deferred_free {
 
 // Ranks that want to return from MPI_Win_free on one window before all members have called it.
@@ -36,10 +34,5 @@ enum class Vote : std::uint8_t {
     agreed,   // it has no epoch open on those ranks, and opens none until the outcome
     refused,
 };
-
-std::string to_bytes(const Proposal &proposal);
-std::string to_bytes(Vote vote);
-std::optional<Proposal> read_proposal(std::string_view bytes);
-std::optional<Vote> read_vote(std::string_view bytes);
 
 } // namespace exeunt::deferred_free

@@ -10,6 +10,7 @@
 #include "util/job.hpp"
 #include "util/scope.hpp"
 #include "util/settings.hpp"
+#include "watch/agent/messages.hpp"
 
 #include <unistd.h>
 
@@ -125,12 +126,19 @@ void Finalizer::close_passive_epochs() {
 void Finalizer::finalize_barrier() {
     if (ops_->ranks_may_fail()) return;
     const objects::CollectiveChecksum checksum = registry.checksum();
-    std::array<std::uint64_t, 3> totals = {checksum.sum, checksum.any_limited ? 1U : 0U,
+    // The second word counts the ranks with a limit on proof, and its upper half adds up the
+    // protocol versions. The first release, which knows no versions, compares checksums only if it
+    // is zero.
+    const std::uint64_t version = std::uint64_t{watch::agent::protocol_version() | 1U} << 32;
+    std::array<std::uint64_t, 3> totals = {checksum.sum, version + (checksum.any_limited ? 1U : 0U),
                                            released_collectively.empty() ? 0U : 1U};
     ops_->sum(totals);
-    const auto [checksum_total, limited, releasers] = totals;
+    const auto [checksum_total, versions_and_limited, releasers] = totals;
+    const std::uint64_t limited = versions_and_limited - version * job().ranks;
+    mixed_releases_ = limited >> 32 != 0;
     any_released_ = releasers > 0;
-    if (checksum_total != 0) warn_of_divergence(*ops_, slot_->site(), limited > 0);
+    if (checksum_total != 0 && !mixed_releases_)
+        warn_of_divergence(*ops_, slot_->site(), limited > 0);
 }
 
 void Finalizer::delete_leftover_attributes() {
@@ -177,6 +185,8 @@ void Finalizer::release_shared_leftovers() {
     std::ranges::sort(offered);
     offered.erase(std::unique(offered.begin(), offered.end()), offered.end());
 
+    if (mixed_releases_) // another release could not read them
+        for (const report::Notice &notice : std::exchange(notices_, {})) report::publish(notice);
     std::array<std::uint64_t, 2> totals = {offered.size(), notices_.size()};
     ops_->sum(totals);
     const auto [offers, notices] = totals;

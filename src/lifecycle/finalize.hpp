@@ -33,6 +33,7 @@ private:
     std::size_t next_stage_ = 0;
     bool stage_done_ = false; // but for hooks that its callbacks added
     bool any_released_ = false;
+    bool mixed_releases_ = false; // the job has ranks of another release of Exeunt
     std::vector<Agreed> released_by_all_;
     int error_ = 0;
     Notices notices_;

@@ -2,7 +2,6 @@
 
 #include "lifecycle/notices.hpp"
 #include "util/job.hpp"
-#include "watch/agent/messages.hpp"
 #include "watch/capture/capture.hpp"
 #include "watch/capture/describe.hpp"
 #include "watch/explain/compose.hpp"
@@ -10,25 +9,12 @@
 
 #include <algorithm>
 
-template <>
-struct exeunt::watch::wire::Range<exeunt::report::Severity> {
-    static constexpr auto last = report::Severity::error;
-};
-
-template <>
-struct exeunt::watch::wire::Fields<exeunt::report::Notice> {
-    static void of(auto &io, auto &value) {
-        auto &[severity, topic, headline, details, advice, ranks] = value;
-        io(severity, topic, headline, details, advice, ranks);
-    }
-};
-
 namespace exeunt::lifecycle {
 namespace {
 
 using report::Notice;
-using watch::agent::decode;
-using watch::agent::encode;
+using watch::wire::decode;
+using watch::wire::encode;
 
 // Past this many wordings of one topic, further ranks are only listed.
 constexpr std::ptrdiff_t most_wordings = 4;
@@ -54,21 +40,6 @@ void merge(Notices &all, Notice notice) {
         twin->ranks.insert(twin->ranks.end(), notice.ranks.begin(), notice.ranks.end());
 }
 
-template <class Value>
-std::string pack(const Value &value) {
-    watch::wire::Writer writer;
-    writer(value);
-    return writer.take();
-}
-
-template <class Value>
-Value unpack(const std::string &bytes) {
-    Value value{};
-    watch::wire::Reader reader(bytes);
-    reader(value);
-    return value;
-}
-
 watch::RankState own_collectives() {
     watch::RankState state = watch::capture_world_objects();
     state.rank = job().rank;
@@ -78,7 +49,8 @@ watch::RankState own_collectives() {
 
 void answer_rank_0(EngineOps &ops) {
     ops.send(0, encode(own_collectives()));
-    if (const auto object = unpack<watch::ObjectId>(ops.receive(0)); object != watch::no_object)
+    if (const auto object = decode<watch::ObjectId>(ops.receive(0)).value_or(watch::no_object);
+        object != watch::no_object)
         ops.send(0, encode(watch::describe_rank(object)));
 }
 
@@ -106,9 +78,10 @@ void publish_once_for_the_job(EngineOps &ops, Notices notices) {
         job().had_warning = true;
     // A binomial tree.
     for (int distance = 1; distance < job().ranks; distance *= 2) {
-        if ((job().rank & distance) != 0) return ops.send(job().rank - distance, pack(notices));
+        if ((job().rank & distance) != 0) return ops.send(job().rank - distance, encode(notices));
         if (job().rank + distance >= job().ranks) continue;
-        for (Notice &notice : unpack<Notices>(ops.receive(job().rank + distance)))
+        for (Notice &notice :
+             decode<Notices>(ops.receive(job().rank + distance)).value_or(Notices{}))
             merge(notices, std::move(notice));
     }
     for (Notice &notice : notices) {
@@ -137,7 +110,7 @@ void warn_of_divergence(EngineOps &ops, Site finalize, bool any_limited) {
     if (divergence) details.push_back(watch::describe_rank(divergence->object));
     for (int rank = 1; rank < compared; rank++) {
         const bool wanted = divergence && speaks_for_a_side(*divergence, rank);
-        ops.send(rank, pack(wanted ? divergence->object : watch::no_object));
+        ops.send(rank, encode(wanted ? divergence->object : watch::no_object));
         if (!wanted) continue;
         if (auto detail = decode<watch::RankDetail>(ops.receive(rank))) details.push_back(*detail);
     }

@@ -1,9 +1,11 @@
 #include "lifecycle/watching.hpp"
 
 #include "lifecycle/state.hpp"
+#include "report/debug_log.hpp"
 #include "report/notice.hpp"
 #include "util/job.hpp"
 #include "util/scope.hpp"
+#include "watch/agent/messages.hpp"
 #include "watch/capture/capture.hpp"
 #include "watch/capture/describe.hpp"
 #include "watch/capture/thread_pause.hpp"
@@ -39,29 +41,35 @@ public:
 
 struct Watching {
     ThisRank rank;
-    Settings agreed;
 
     std::unique_ptr<watch::Service> service;
     Relaxed<bool> started;
     Relaxed<bool> defers;
 };
 
-// What must be the same on all ranks, in a form that can be sent.
-struct JobSettings {
+// Rank 0's first broadcast. Ranks of every release receive it, so its layout never changes. A new
+// setting needs no place here: Service::start shares them all, once the releases are known to
+// agree.
+struct Greeting {
     OnDeadlock on_deadlock;
     OnStall on_stall;
     std::chrono::milliseconds stall;
     std::chrono::milliseconds watch_delay;
     std::uint64_t complaints; // a hash
-    std::uint64_t watch;
+    std::uint64_t version;    // of the protocol, or 0 if the watch is off
 };
+static_assert(sizeof(Greeting) == 40);
 
-Settings agree_on_settings(watch::Bootstrap &bootstrap) {
+std::uint64_t own_version() {
+    return std::uint64_t{watch::agent::protocol_version()} + 2; // the first release sent 1
+}
+
+Greeting greet(watch::Bootstrap &bootstrap) {
     const auto &[own, complaints] = process_settings();
     std::uint64_t own_complaints = 0;
     for (const std::string &complaint : complaints) own_complaints += hash_text(complaint);
-    JobSettings first{own.on_deadlock, own.on_stall,   own.stall,
-                      own.watch_delay, own_complaints, own.watch ? 1U : 0U};
+    Greeting first{own.on_deadlock, own.on_stall,   own.stall,
+                   own.watch_delay, own_complaints, own.watch ? own_version() : 0};
     bootstrap.broadcast_in_job(std::as_writable_bytes(std::span(&first, 1)));
 
     static bool complained = false;
@@ -69,13 +77,7 @@ Settings agree_on_settings(watch::Bootstrap &bootstrap) {
         for (const std::string &complaint : complaints)
             report::publish(report::Notice{report::Severity::warning, "setting", complaint});
 
-    Settings agreed = own;
-    agreed.on_deadlock = first.on_deadlock;
-    agreed.on_stall = first.on_stall;
-    agreed.stall = first.stall;
-    agreed.watch_delay = first.watch_delay;
-    agreed.watch = first.watch != 0;
-    return agreed;
+    return first;
 }
 
 } // namespace
@@ -86,11 +88,13 @@ void start_watching(watch::Bootstrap &bootstrap, watch::agent::Resolver &resolve
     watching.started = true;
     watching.rank.abort_engine = abort_job;
     watching.rank.own_resolver = &resolver;
-    watching.agreed = agree_on_settings(bootstrap);
-    if (!watching.agreed.watch) return;
+    const Greeting first = greet(bootstrap);
+    if (first.version == 0)
+        return report::debug_log("the watch is off: rank 0 has EXEUNT_WATCH=off");
     watch::provide_signal_stack();
-    watching.defers = watching.agreed.on_deadlock == OnDeadlock::defer;
-    watching.service = watch::Service::start(bootstrap, watching.rank, watching.agreed);
+    watching.defers = first.on_deadlock == OnDeadlock::defer;
+    watching.service =
+        watch::Service::start(bootstrap, watching.rank, settings(), first.version == own_version());
     if (watching.service != nullptr)
         watch::tracker.slots.share_sequences(watching.service->sequences());
 }

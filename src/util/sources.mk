@@ -10,6 +10,7 @@ libcore_la_SOURCES += \
 	src/util/object_kind.hpp \
 	src/util/proc.cpp \
 	src/util/proc.hpp \
+	src/util/reflect.hpp \
 	src/util/relaxed.hpp \
 	src/util/scope.hpp \
 	src/util/seq_lock.hpp \

@@ -1,5 +1,6 @@
 #include "watch/agent/agent.hpp"
 
+#include "report/debug_log.hpp"
 #include "report/output.hpp"
 #include "watch/agent/ending.hpp"
 
@@ -22,7 +23,7 @@ Agent::Agent(AgentSetup setup)
     thread_ = start_worker(
         "exeunt-agent", [this] { run(); },
         [this](const char *what) {
-            // The job was proven stuck, and its ranks have been told so.
+            // If the hang was proved and the ranks were told, the job ends in spite of the fault.
             if (header_.ending) end_node(ranks_.pids());
             setup_.on_fault(what);
             header_.agent_pid = 0;
@@ -113,7 +114,8 @@ void Agent::serve_status() {
     }
 }
 
-// Another rank can take over a node that has no channel. One that has is answered for.
+// On one node, another rank starts a new agent. On several, the other nodes know only this agent's
+// address, so it sends its ranks' final states to a neighbour, which answers for them.
 void Agent::hand_over() {
     if (setup_.channel) {
         relay_.send_handoff({ranks_.final_states()});
@@ -123,6 +125,8 @@ void Agent::hand_over() {
         if (header_.faulted || &rank_shm == &setup_.rank_shm ||
             rank_shm.presence != Presence::present)
             continue;
+        report::debug_log("rank ", rank_shm.rank.load(),
+                          " takes over the agent: this one is stopping");
         header_.agent_pid = rank_shm.pid.load();
         handed_over_ = true;
         rank_shm.takes_over = true;
@@ -143,7 +147,7 @@ Time Agent::cpu_used() {
 }
 
 std::vector<Answer> Agent::ask(Question question) {
-    // So that the time spent since the last turn is not taken from the ranks.
+    // The clock is read first, or the time since the last turn would shorten the ranks' deadline.
     if (!turn(now_)) throw Stopped{};
     relay_.ask(std::move(question), now_);
     relay_due_ = now_;

@@ -1,4 +1,5 @@
 #include "watch/agent/coordinator.hpp"
+#include "report/debug_log.hpp"
 
 #include <algorithm>
 
@@ -6,6 +7,7 @@ namespace exeunt::watch::agent {
 
 namespace {
 
+using report::debug_log;
 using std::chrono::milliseconds;
 
 // A proven deadlock is not left standing for ever because a member keeps missing the vote.
@@ -31,7 +33,7 @@ bool any_stands_still(const Snapshot &before, const Snapshot &after) {
     });
 }
 
-// The time for which a rank was stopped is no evidence of a stall, once it is back.
+// A rank that was stopped could not move, so snapshots from before that are no evidence of a stall.
 bool any_dropped_out(const Snapshot &before, const Snapshot &after) {
     return std::ranges::any_of(after.ranks, [&](const RankState &state) {
         return (state.run_state == RunState::unwatched ||
@@ -62,10 +64,33 @@ auto standstill_of(const Snapshot &snapshot, const Findings &findings) {
     return ranks;
 }
 
-// Ranks that have since piled up behind a standstill do not make it a new one.
+// A hang counts as reported while any of its ranks stays in the same call, even if more have
+// joined.
 bool overlap(const auto &reported, const auto &current) {
     return std::ranges::any_of(
         current, [&](const auto &rank) { return std::ranges::binary_search(reported, rank); });
+}
+
+auto count_in(const Snapshot &snapshot, RunState state) {
+    return std::ranges::count(snapshot.ranks, state, &RankState::run_state);
+}
+
+void log_snapshot(const SubtreeState &subtree, const Snapshot &snapshot, bool suspicious) {
+    if (!report::debug_log_enabled()) return;
+    debug_log("took a snapshot, since ",
+              subtree.exiting ? "a rank is exiting"
+              : subtree.news  ? "a rank has begun to wait"
+                              : "ranks still wait",
+              ": ", count_in(snapshot, RunState::blocked), " of ", snapshot.ranks.size(),
+              " ranks are blocked, ", count_in(snapshot, RunState::exited), " exited, ",
+              count_in(snapshot, RunState::unwatched), " unwatched and ",
+              count_in(snapshot, RunState::unreachable), " unreachable; it ",
+              suspicious ? "looks" : "does not look", " like a new deadlock");
+}
+
+const char *verdict_name(const Findings &findings) {
+    if (proven(findings)) return findings.verdict == Verdict::deadlock ? "deadlock" : "mismatch";
+    return findings.verdict == Verdict::none ? "none" : "stall";
 }
 
 SubtreeState with_events_of(SubtreeState subtree, const SubtreeState &other) {
@@ -114,8 +139,10 @@ void Coordinator::look(const SubtreeState &subtree) {
             const RankState &state = latest->snapshot.ranks[rank.first];
             return state.run_state == RunState::blocked && state.activity == rank.second;
         });
+    log_snapshot(subtree, latest->snapshot, suspicious);
     schedule_.looked(subtree, suspicious, latest->finished, job_.cpu_used() - cpu_before);
     if (subtree.exiting && all_finished(latest->snapshot)) {
+        debug_log("no rank need linger: all have exited or finalized");
         job_.ask({.topic = Topic::all_exiting});
         return;
     }
@@ -127,7 +154,8 @@ void Coordinator::look(const SubtreeState &subtree) {
     const auto older_than = [&](const LookPointer &old, Time age) {
         return old && began - old->finished >= age;
     };
-    // The longer apart, the more certain that ranks on overloaded cores have had their chance.
+    // The oldest snapshot is compared first: the further apart two are, the surer it is that ranks
+    // on overloaded cores have had time to make progress.
     std::vector<LookPointer> earlier = baselines_;
     if (std::ranges::count(earlier, previous_) == 0) earlier.push_back(previous_);
     for (const LookPointer &old : earlier) {
@@ -151,13 +179,17 @@ void Coordinator::remember(const LookPointer &latest) {
     baselines_.push_back(latest);
 }
 
-// Whether there was a verdict.
+// Analyses two snapshots and acts on the verdict. Returns whether there was one.
 bool Coordinator::compare(const Look &before, const Look &after, Time began) {
+    EXEUNT_ASSERT(before.snapshot.ranks.size() == after.snapshot.ranks.size());
     const Time apart = began - before.finished;
     const bool find_stall = settings_.stall > Time(0) && apart >= settings_.stall;
     const Findings findings =
         analyse(before.snapshot, after.snapshot, {.apart = in_ms(apart), .find_stall = find_stall});
     const Time waited = apart + settings_.watch_delay;
+    debug_log("verdict: ", verdict_name(findings), ", from snapshots ", apart, " apart in which ",
+              findings.stuck.size(), " ranks are stuck",
+              findings.partial ? " and a node is unreachable" : "");
     if (proven(findings))
         on_proof(after.snapshot, findings, waited);
     else if (findings.verdict == Verdict::stall)
@@ -166,7 +198,9 @@ bool Coordinator::compare(const Look &before, const Look &after, Time began) {
 }
 
 void Coordinator::on_proof(const Snapshot &snapshot, const Findings &findings, Time waited) {
+    EXEUNT_ASSERT(proven(findings) && std::ranges::is_sorted(findings.stuck));
     if (settings_.on_deadlock == OnDeadlock::report) {
+        debug_log("the job runs on: EXEUNT_ON_DEADLOCK is report");
         Standstill standstill = standstill_of(snapshot, findings);
         if (!overlap(reported_proof_, standstill))
             report(snapshot, findings, Outcome::goes_on, waited);
@@ -180,7 +214,8 @@ void Coordinator::on_proof(const Snapshot &snapshot, const Findings &findings, T
         undecided_deferrals_ = 0;
         return;
     }
-    if (relief == Relief::undecided && ++undecided_deferrals_ < most_undecided_deferrals) return;
+    if (relief == Relief::undecided && ++undecided_deferrals_ < most_undecided_deferrals)
+        return debug_log("the job runs on for now: the vote on a deferred free was undecided");
     report(snapshot, findings,
            relief == Relief::no_free ? Outcome::ends : Outcome::deferral_refused, waited);
 }
@@ -189,22 +224,29 @@ void Coordinator::on_proof(const Snapshot &snapshot, const Findings &findings, T
 void Coordinator::on_stall(const Snapshot &snapshot, const Findings &findings, Time waited) {
     const bool ends = settings_.on_stall == OnStall::abort && !findings.partial;
     Standstill standstill = standstill_of(snapshot, findings);
-    if (overlap(reported_proof_, standstill)) return;
+    if (overlap(reported_proof_, standstill))
+        return debug_log("no stall is reported: its ranks were reported as deadlocked");
     if (ends || !overlap(reported_stall_, standstill))
         report(snapshot, findings, ends ? Outcome::ends : Outcome::goes_on, waited);
+    else
+        debug_log("the stall is not reported again: its ranks have not moved");
     reported_stall_ = std::move(standstill);
 }
 
 void Coordinator::report(const Snapshot &snapshot, const Findings &findings, Outcome outcome,
                          Time waited) {
     const bool ends = outcome != Outcome::goes_on;
+    debug_log(ends ? "reporting, and ending the job: " : "reporting, and the job runs on: ",
+              proven(findings) ? "the hang is proved"
+                               : "a stall is a guess, and EXEUNT_ON_STALL decides");
     if (ends) job_.ask({.topic = Topic::flush, .patience_ms = patience::step_ms});
     const auto details = describe(job_, ranks_to_describe(snapshot, findings));
     job_.publish(compose(snapshot, findings, details, outcome, in_ms(waited)));
     if (ends) job_.end();
 }
 
-// Putting off a free needs no wait for the engine: the rules alone show that it is stuck.
+// Looks for a free to defer. The standard's rules alone show that such a free is stuck, so the two
+// snapshots need no time between them for the engine to make progress.
 void Coordinator::hurry() {
     const Time cpu_before = job_.cpu_used();
     const Snapshot before = take_snapshot(job_);
@@ -216,6 +258,8 @@ void Coordinator::hurry() {
         cost = job_.cpu_used() - cpu_before;
         if (proven(findings)) relief = resolver_.relieve(job_, after, findings, Time(0));
     }
+    if (relief == Relief::no_free)
+        debug_log("a rank waits on in MPI_Win_free: it is in no deadlock");
     if (relief == Relief::deferred) undecided_deferrals_ = 0;
     schedule_.hurried(relief == Relief::deferred, job_.now(), cost);
 }

@@ -41,10 +41,10 @@ private:
     Resolver &resolver_;
     SubtreeState unserved_; // events that a capture has cleared before they were acted on
 
-    // For stalls: the oldest look in which a rank stood as it does now, and the latest in which
-    // another had begun to.
+    // At most two snapshots, from which stalls are timed: the oldest in which some rank was in the
+    // call that it is still in, and the latest in which another rank had begun to wait.
     std::vector<LookPointer> baselines_;
-    LookPointer previous_; // only if it was suspicious
+    LookPointer previous_; // kept only if it looked like a deadlock
     Standstill reported_proof_;
     Standstill reported_stall_;
     int undecided_deferrals_ = 0;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "watch/agent/service.hpp"
+#include "watch/schema/wire.hpp"
 
 #include <chrono>
 #include <optional>
@@ -10,7 +11,13 @@
 
 namespace exeunt::watch::agent {
 
-// Time for which this process has run: see Agent::now.
+using wire::decode;
+using wire::encode;
+
+// Ranks whose versions differ cannot be watched together. It covers all that is sent.
+std::uint32_t protocol_version();
+
+// On an agent's clock, this leaves out time for which the process was stopped: see Agent::turn.
 using Time = std::chrono::microseconds;
 constexpr Time never = Time::max();
 
@@ -33,7 +40,7 @@ struct Question {
     std::uint32_t patience_ms = 0; // for a rank's answer
     std::vector<int> ranks = {};   // ascending; empty for all
     std::string payload = {};      // of Topic::resolve
-    bool alone = false;            // the asker has taken over this node's children
+    bool alone = false;            // do not pass it on: the asker asks this node's children itself
 };
 
 struct Answer {
@@ -47,13 +54,13 @@ struct Answers {
     std::vector<Answer> answers = {};
 };
 
-// How a subtree stands. It goes up the tree when it changes.
+// Whether the ranks of a subtree wait or move. A node sends it to its parent when it changes.
 struct SubtreeState {
     bool waiting = false; // a rank has sat in one call for the watch delay
     bool moving = true;   // a rank has not
     // These three stay set until the next capture.
     bool news = false;    // another rank has begun to wait
-    bool hurry = false;   // a rank waits in the gate of MPI_Win_free
+    bool hurry = false;   // a rank waits in the barrier of MPI_Win_free
     bool exiting = false; // a rank is exiting without finalize
 
     bool operator==(const SubtreeState &) const = default;
@@ -72,13 +79,14 @@ struct FinalState {
     }
 };
 
-// From an agent that stops, with a will for each rank that it answered for.
+// An agent that stops sends this, so that another can answer for its ranks.
 struct Handoff {
     std::vector<FinalState> final_states = {};
-    bool in_case = false; // it goes on, but the launcher may kill it: a rank of its node has exited
+    bool in_case =
+        false; // the sender still runs, but a rank has exited and Hydra may kill the node
 };
 
-// Between the deputy and the root.
+// The deputy sends this to learn whether the root is alive, and the root echoes it.
 struct Ping {
     bool echo = false;
 };
@@ -118,7 +126,7 @@ struct Fragment {
     std::string bytes = {};
 };
 
-// Exchanged at the start.
+// How to reach a node's agent. Leaders exchange these over the engine when the watch starts.
 struct Contact {
     int node = 0;
     std::string address = {};
@@ -141,14 +149,10 @@ struct Introduction {
     std::vector<NodeRanks> node_ranks = {};
 };
 
-// For RankState, RankDetail, Question, FinalState, Fragment and Introduction.
-template <class Value>
-std::string encode(const Value &value);
+// Encodes the message with the token in front.
+std::string seal(const Token &token, Message message);
 
-template <class Value>
-std::optional<Value> decode(std::string_view bytes);
-
-std::string seal(const Token &token, const Message &message);
+// Whether a sealed message or a Fragment has the token. It reads nothing else, and takes no memory.
 bool bears(const Token &token, std::string_view bytes);
 
 // Nothing if it lacks the token, is too long or is malformed.

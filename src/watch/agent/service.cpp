@@ -1,5 +1,6 @@
 #include "watch/agent/service.hpp"
 
+#include "report/debug_log.hpp"
 #include "watch/agent/agent.hpp"
 #include "watch/agent/ending.hpp"
 #include "watch/agent/node/responder.hpp"
@@ -51,7 +52,7 @@ public:
     RankService &operator=(const RankService &) = delete;
     ~RankService() override;
 
-    bool start(Bootstrap &bootstrap);
+    bool start(Bootstrap &bootstrap, bool same_release);
 
     std::span<CallSequence> sequences() override { return rank_shm_->sequences; }
     void hurry() override;
@@ -62,6 +63,7 @@ private:
     void attempt(const std::function<void()> &step);
     void attach(const Token &token, Invitation invitation, const Bootstrap::Layout &layout);
     bool all_succeeded(Bootstrap &bootstrap);
+    void adopt_settings_of_rank_0(Bootstrap &bootstrap);
     void start_agent(std::vector<NodeRanks> node_ranks);
     void stop_agent();
     void linger();
@@ -92,15 +94,30 @@ void RankService::attempt(const std::function<void()> &step) {
     }
 }
 
-// The lowest rank that failed says why.
+// Collective. Of the ranks that failed, only the lowest prints its reason.
 bool RankService::all_succeeded(Bootstrap &bootstrap) {
     const int rank = bootstrap.layout().rank;
     const int first = bootstrap.minimum_in_job(failure_.empty() ? INT_MAX : rank);
     if (first == rank) say_off("", ("rank " + std::to_string(rank) + ": " + failure_).c_str());
+    if (!failure_.empty()) report::debug_log("the watch is off: ", failure_);
     return first == INT_MAX;
 }
 
-bool RankService::start(Bootstrap &bootstrap) {
+void RankService::adopt_settings_of_rank_0(Bootstrap &bootstrap) {
+    std::string bytes = encode(settings_);
+    std::size_t size = bytes.size();
+    bootstrap.broadcast_in_job(bytes_of(size));
+    bytes.resize(size);
+    bootstrap.broadcast_in_job(std::as_writable_bytes(std::span(bytes)));
+    Settings own = std::exchange(settings_, decode<Settings>(bytes).value_or(settings_));
+    settings_.net_devices = std::move(own.net_devices);
+    settings_.report_dir = std::move(own.report_dir);
+}
+
+// Up to the sharing of settings, ranks of every release make these calls with these sizes. Any
+// difference between releases shows by then: to rank 0, on a node or along an edge of the tree.
+bool RankService::start(Bootstrap &bootstrap, bool same_release) {
+    if (!same_release) failure_ = "it runs another release of Exeunt than rank 0";
     const Bootstrap::Layout layout = bootstrap.layout();
     const bool leads = layout.local_rank == 0;
     struct {
@@ -120,22 +137,24 @@ bool RankService::start(Bootstrap &bootstrap) {
     bootstrap.broadcast_in_node(bytes_of(news));
     attempt([&] { attach(news.token, news.invitation, layout); });
     attempt([&] {
-        if (leads && layout.nodes == 1) start_agent({});
         if (leads && layout.nodes > 1)
             channel_ =
                 open_ucx_channel({news.token, layout.node, settings_.net_devices,
                                   [this] { shm_->header().agent_futex.wake(); }, on_fault()});
     });
     if (!all_succeeded(bootstrap)) return false;
-    if (layout.nodes == 1) return true;
-
-    if (leads) {
+    std::optional<std::vector<NodeRanks>> node_ranks(std::in_place);
+    if (leads && layout.nodes > 1) {
         std::vector<int> ranks;
         for (const RankShm &rank_shm : shm_->rank_shms()) ranks.push_back(rank_shm.rank);
         std::ranges::sort(ranks);
-        std::vector<NodeRanks> node_ranks = introduce(bootstrap, *channel_, ranks);
-        attempt([&] { start_agent(std::move(node_ranks)); });
+        node_ranks = introduce(bootstrap, *channel_, ranks);
+        if (!node_ranks) failure_ = "another node runs another release of Exeunt";
     }
+    if (layout.nodes > 1 && !all_succeeded(bootstrap)) return false;
+
+    adopt_settings_of_rank_0(bootstrap);
+    if (leads) attempt([&] { start_agent(std::move(node_ranks).value()); });
     return all_succeeded(bootstrap);
 }
 
@@ -153,6 +172,7 @@ void RankService::attach(const Token &token, Invitation invitation,
 }
 
 void RankService::start_agent(std::vector<NodeRanks> node_ranks) {
+    report::debug_log("this rank runs the agent of node ", shm_->header().layout.node);
     const std::scoped_lock held(agent_lock_);
     agent_ =
         std::make_unique<Agent>(AgentSetup{*shm_, *rank_shm_, subject_.resolver(), settings_,
@@ -165,7 +185,7 @@ void RankService::stop_agent() {
     held.unlock();
 }
 
-// A forked child has none of the threads, and one of them cannot wait for itself.
+// A forked child has none of the watch's threads, and a thread of the watch cannot join itself.
 bool RankService::may_stop_threads() const {
     return getpid() == pid_ && !on_worker_thread;
 }
@@ -200,6 +220,8 @@ void RankService::on_exit_without_finalize(bool certain) try {
         flush_output();
         rank_shm_->presence = Presence::lingering;
         header.agent_futex.wake();
+        report::debug_log(
+            "this rank lingers: it is exiting without finalize, and peers may wait for it");
         linger();
         if (header.all_exiting || header.agent_pid == 0) {
             responder_->stop();
@@ -232,6 +254,7 @@ void RankService::linger() {
 
 void RankService::switch_off(const char *why) noexcept try {
     Header &header = shm_->header();
+    report::debug_log("the watch is off on this node: ", why);
     if (header.faulted.exchange(true)) return;
     header.agent_futex.wake();
     header.exit_futex.wake();
@@ -242,9 +265,9 @@ void RankService::switch_off(const char *why) noexcept try {
 } // namespace
 
 std::unique_ptr<Service> Service::start(Bootstrap &bootstrap, WatchedRank &subject,
-                                        const Settings &settings) {
+                                        const Settings &settings, bool same_release) {
     auto service = std::make_unique<RankService>(subject, settings);
-    if (service->start(bootstrap)) return service;
+    if (service->start(bootstrap, same_release)) return service;
     service->all_finalizing(); // every rank is stopping, so there is nobody to hand over to
     return nullptr;
 }

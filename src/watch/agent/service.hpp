@@ -51,18 +51,20 @@ public:
 
 class Service {
 public:
-    // Collective. Null if the watch cannot run; one rank has then said why, in one line.
-    // `settings` are the same on every rank, but for `net_devices` and `report_dir`.
+    // Collective. Null if the watch cannot run; one rank has then said why, in one line. Rank 0's
+    // settings hold for the job, but for `net_devices` and `report_dir`. `same_release` says
+    // whether this rank's protocol version is that of rank 0.
     static std::unique_ptr<Service> start(Bootstrap &bootstrap, WatchedRank &subject,
-                                          const Settings &settings);
+                                          const Settings &settings, bool same_release = true);
 
-    // Local and quick. The rank counts as unwatched from then on.
+    // Stopping waits for no other process. The rank counts as unwatched from then on.
     virtual ~Service() = default;
 
-    // For this process's threads. They stay mapped until the process ends.
+    // The call sequences for this process's threads. They stay mapped until the process ends.
     virtual std::span<CallSequence> sequences() = 0;
 
-    // A thread waits in the gate of MPI_Win_free: look now. Cheap, and never blocks.
+    // A thread waits in the barrier of MPI_Win_free, so a snapshot is due now. Cheap, and never
+    // blocks.
     virtual void hurry() = 0;
 
     // Every rank has reached MPI_Finalize. From now on a silent node counts as finished, so the

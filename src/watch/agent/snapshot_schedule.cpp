@@ -1,4 +1,5 @@
 #include "watch/agent/snapshot_schedule.hpp"
+#include "report/debug_log.hpp"
 
 #include <algorithm>
 
@@ -39,7 +40,7 @@ void SnapshotSchedule::looked(const SubtreeState &subtree, bool suspicious, Time
     const Time longest_news = delay_ * longest_news_gap;
     const Time longest_recheck = delay_ * longest_recheck_gap;
     if (subtree.news) {
-        // After a calm spell the gaps start afresh.
+        // If no rank has begun to wait for a long time, the gap starts again from the shortest.
         if (!last_news_ || now - *last_news_ > 2 * longest_news) news_gap_ = Time(0);
         news_gap_ = std::clamp(2 * news_gap_, delay_, longest_news);
         last_news_ = now;
@@ -51,11 +52,17 @@ void SnapshotSchedule::looked(const SubtreeState &subtree, bool suspicious, Time
     if (suspicious) confirm_gap_ = std::clamp(confirm_gap_ * 3 / 2, delay_, longest_recheck);
     last_look_ = now;
     cost_ = cost;
+    report::debug_log("the next snapshot is due in ", next_look({.waiting = true}) - now,
+                      " if ranks still wait: ",
+                      suspicious ? "a deadlock needs a second one"
+                                 : "gaps grow while nothing is found",
+                      ", and this one took ", cost, " of CPU time");
 }
 
 void SnapshotSchedule::hurried(bool deferred, Time now, Time cost) {
     if (deferred || now - next_hurry_ > 2 * longest_hurry_gap) hurry_gap_ = Time(0);
     if (!deferred) hurry_gap_ = std::clamp(2 * hurry_gap_, first_hurry_gap, longest_hurry_gap);
+
     next_hurry_ = now + (deferred ? Time(0) : std::max(hurry_gap_, cost * cost_factor_stuck));
 }
 

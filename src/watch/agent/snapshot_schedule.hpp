@@ -1,5 +1,5 @@
-// When the root looks at the job. A look disturbs every rank a little, so those that find
-// nothing are spaced further and further apart.
+// When the root takes its next snapshot. Each one wakes a thread in every rank, so the gap grows
+// while snapshots find nothing.
 #pragma once
 
 #include "watch/agent/messages.hpp"

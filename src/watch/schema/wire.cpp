@@ -1,5 +1,7 @@
 #include "watch/schema/wire.hpp"
 
+#include "config.h"
+
 #include <mutex>
 #include <set>
 
@@ -11,7 +13,15 @@ namespace {
 constexpr unsigned digit_bits = 7;
 constexpr std::uint64_t more = 1U << digit_bits;
 
+// Add one when, between two releases, the meaning of a message changes and its types do not.
+constexpr std::uint64_t revision = 1;
+
 } // namespace
+
+std::uint64_t release() {
+    constexpr std::uint64_t hash = mix(hash_text(PACKAGE_VERSION), revision);
+    return hash;
+}
 
 std::string_view intern(std::string_view name) {
     struct Table {

@@ -17,13 +17,15 @@ namespace exeunt::watch::agent {
 
 namespace {
 
-// Change the last digit whenever Header, RankShm or a mailbox's contents change.
-constexpr std::uint64_t shm_format = 0x6578'6575'6e74'0003;
+// Every release keeps this in the first word of the memory.
+std::uint64_t shm_format() {
+    return mix(mix(protocol_version(), sizeof(Header)), sizeof(RankShm));
+}
 
 constexpr std::size_t smallest_mailbox = 64 << 10;
 constexpr std::size_t kept_after_use = 64 << 10; // of a mailbox; the rest goes back to the system
 
-// Boards with a seat, for a forked child to let go of. Unit tests have several in one process.
+// The mappings that a forked child must detach from. Unit tests have several in one process.
 std::array<std::atomic<NodeShm *>, 64> attached;
 
 void require(bool succeeded, const char *what) {
@@ -109,7 +111,7 @@ std::unique_ptr<NodeShm> NodeShm::create(const Token &token, const Bootstrap::La
     header.layout = layout;
     header.started = seconds_since_boot();
     header.mailbox_size = mailbox_size;
-    header.format = shm_format;
+    header.format = shm_format();
     return shm;
 }
 
@@ -129,10 +131,10 @@ std::unique_ptr<NodeShm> NodeShm::open(int pid, int descriptor) {
     std::unique_ptr<NodeShm> shm(new NodeShm(opened));
     Header header{};
     if (pread(shm->descriptor_, &header, sizeof header, 0) != sizeof header ||
-        header.format != shm_format || header.layout.local_ranks < 1 ||
+        header.format != shm_format() || header.layout.local_ranks < 1 ||
         lseek(shm->descriptor_, 0, SEEK_END) <
             static_cast<off_t>(mapped_size(static_cast<std::size_t>(header.layout.local_ranks))))
-        throw std::runtime_error("the shared memory is that of another version of Exeunt");
+        throw std::runtime_error("the shared memory is that of another release of Exeunt");
     shm->map(static_cast<std::size_t>(header.layout.local_ranks));
     return shm;
 }
@@ -149,23 +151,25 @@ void NodeShm::map(std::size_t rank_count) {
 NodeShm::~NodeShm() {
     for (std::atomic<NodeShm *> &entry : attached)
         if (entry == this) entry = nullptr;
-    let_go();
+    detach();
 }
 
 RankShm &NodeShm::attach_rank(int local_rank) {
     static const int registered = pthread_atfork(nullptr, nullptr, [] {
         for (std::atomic<NodeShm *> &entry : attached)
-            if (NodeShm *shm = entry.exchange(nullptr)) shm->let_go();
+            if (NodeShm *shm = entry.exchange(nullptr)) shm->detach();
     });
     if (registered != 0) throw std::bad_alloc();
+    EXEUNT_ASSERT(own_rank_ == nullptr && local_rank < std::ssize(rank_shms()));
     own_rank_ = &rank_shms()[static_cast<std::size_t>(local_rank)];
     for (std::atomic<NodeShm *> &entry : attached)
         if (NodeShm *none = nullptr; entry.compare_exchange_strong(none, this)) break;
     return *own_rank_;
 }
 
-// It runs in forked children too, so it takes no lock. UCX's hook on mmap would.
-void NodeShm::let_go() {
+// This also runs in forked children, so it must take no lock. It makes the mmap system call
+// directly, because UCX's hook on mmap takes one.
+void NodeShm::detach() {
     if (descriptor_is_ours()) close(descriptor_);
     descriptor_ = -1;
     if (own_rank_ == nullptr) {
@@ -200,6 +204,7 @@ off_t NodeShm::offset(const Mailbox &mailbox) const {
 }
 
 bool NodeShm::write(const Mailbox &mailbox, std::uint64_t serial, std::string_view bytes) const {
+    EXEUNT_ASSERT(serial != 0);
     const bool is_last = mailbox.index == status().index;
     const off_t start = offset(mailbox);
     mailbox.label.lock.begin_write();

@@ -66,7 +66,7 @@ struct alignas(RankShm) Header {
     std::atomic<bool> all_exiting; // every rank of the job is exiting
     std::atomic<bool> ending;      // the watch is ending the job
     std::atomic<bool> faulted;     // the watch is off on this node
-    Futex exit_futex;              // for those three
+    Futex exit_futex;              // wakes lingering ranks when one of those three changes
     Label question;
 
     std::atomic<std::uint64_t> status_asked;
@@ -93,7 +93,7 @@ public:
     NodeShm &operator=(const NodeShm &) = delete;
     ~NodeShm();
 
-    // The call sequences of this seat stay valid until the process ends. In a forked child, and
+    // The call sequences of this rank stay valid until the process ends. In a forked child, and
     // once the node memory is destroyed, they are a private copy.
     RankShm &attach_rank(int local_rank);
 
@@ -115,7 +115,7 @@ public:
 private:
     explicit NodeShm(int descriptor);
     void map(std::size_t rank_count);
-    void let_go();
+    void detach();
     [[nodiscard]] bool descriptor_is_ours() const;
     [[nodiscard]] off_t offset(const Mailbox &mailbox) const;
 

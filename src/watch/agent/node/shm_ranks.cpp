@@ -23,6 +23,7 @@ ShmRanks::ShmRanks(NodeShm &shm) : shm_(shm), serial_(shm.header().question.seri
 }
 
 void ShmRanks::pose(const Question &question) {
+    EXEUNT_ASSERT(serial_ + 1 < final_state_serial);
     Header &header = shm_.header();
     topic_ = question.topic;
     if (topic_ == Topic::flush || topic_ == Topic::end) header.ending = true;

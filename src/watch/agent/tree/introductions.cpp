@@ -22,44 +22,49 @@ std::vector<RankRun> as_runs(std::span<const int> ranks) {
     return runs;
 }
 
-Introduction exchange(Bootstrap &bootstrap, int node, const Introduction &ours) {
-    return decode<Introduction>(bootstrap.exchange(node, encode(ours))).value_or(Introduction{});
-}
-
 } // namespace
 
-std::vector<NodeRanks> introduce(Bootstrap &bootstrap, Channel &channel,
-                                 std::span<const int> ranks) {
+std::optional<std::vector<NodeRanks>> introduce(Bootstrap &bootstrap, Channel &channel,
+                                                std::span<const int> ranks) {
     const Bootstrap::Layout layout = bootstrap.layout();
     const Tree tree{layout.nodes};
     const Contact own{layout.node, channel.address()};
     const NodeRanks own_entry{layout.node, as_runs(ranks)};
+    // A node of another release must not keep this one from the exchanges that others wait for.
+    bool understood = true;
+    const auto exchange = [&](int node, const Introduction &ours) {
+        const auto theirs = decode<Introduction>(bootstrap.exchange(node, encode(ours)));
+        understood &= theirs.has_value();
+        return theirs.value_or(Introduction{});
+    };
+    const auto result = [&](std::vector<NodeRanks> all) {
+        return understood ? std::optional(std::move(all)) : std::nullopt;
+    };
     const auto meet = [&](const Introduction &theirs) {
         for (const Contact &contact : theirs.contacts) channel.add_contact(contact);
     };
 
-    // Upwards, from the leaves: each node brings its children's addresses and its subtree's rolls.
+    // Upwards, from the leaves: each node brings its children's addresses and its subtree's ranks.
     Introduction upwards{{own}, {own_entry}};
     for (const int child : tree.children(layout.node)) {
         Introduction ours{{own}};
         if (child == deputy_node) ours.node_ranks = {own_entry};
-        Introduction theirs = exchange(bootstrap, child, ours);
+        Introduction theirs = exchange(child, ours);
         meet(theirs);
         if (!theirs.contacts.empty()) upwards.contacts.push_back(theirs.contacts.front());
         std::ranges::move(theirs.node_ranks, std::back_inserter(upwards.node_ranks));
     }
-    if (layout.node == root_node) return upwards.node_ranks;
-    const Introduction parent = exchange(bootstrap, tree.parent(layout.node), upwards);
+    if (layout.node == root_node) return result(upwards.node_ranks);
+    const Introduction parent = exchange(tree.parent(layout.node), upwards);
     meet(parent);
 
     // Downwards: each node passes on its parent's address.
-    if (layout.node != deputy_node) meet(exchange(bootstrap, tree.parent(layout.node), {}));
-    for (const int child : tree.children(layout.node))
-        exchange(bootstrap, child, {parent.contacts});
+    if (layout.node != deputy_node) meet(exchange(tree.parent(layout.node), {}));
+    for (const int child : tree.children(layout.node)) exchange(child, {parent.contacts});
 
-    if (layout.node != deputy_node) return {};
+    if (layout.node != deputy_node) return result({});
     std::ranges::copy(parent.node_ranks, std::back_inserter(upwards.node_ranks));
-    return upwards.node_ranks;
+    return result(upwards.node_ranks);
 }
 
 } // namespace exeunt::watch::agent

@@ -6,9 +6,10 @@
 namespace exeunt::watch::agent {
 
 // Gives the channel the addresses of this node's parent, grandparent, children and grandchildren,
-// talking only to the parent and the children. The root and the deputy get every node's roll.
+// talking only to the parent and the children. The root and the deputy get every node's ranks.
 // `ranks` are this node's, ascending.
-std::vector<NodeRanks> introduce(Bootstrap &bootstrap, Channel &channel,
-                                 std::span<const int> ranks);
+// Returns nothing if a neighbour in the tree runs another release.
+std::optional<std::vector<NodeRanks>> introduce(Bootstrap &bootstrap, Channel &channel,
+                                                std::span<const int> ranks);
 
 } // namespace exeunt::watch::agent

@@ -1,4 +1,5 @@
 #include "watch/agent/tree/relay.hpp"
+#include "report/debug_log.hpp"
 
 #include <algorithm>
 
@@ -54,6 +55,7 @@ Time Relay::advance(Time now) {
 }
 
 void Relay::ask(Question question, Time now) {
+    EXEUNT_ASSERT(!asking() && std::ranges::is_sorted(question.ranks));
     question.serial = ++serials_ << 1 | static_cast<unsigned>(node_ == deputy_node);
     begin(node_, std::move(question), now);
 }
@@ -102,6 +104,8 @@ void Relay::on(int from, Answers &answers, Time /*now*/) {
 }
 
 void Relay::finish() {
+    for (const int node : pending_->awaited)
+        report::debug_log("node ", node, " is unreachable: it gave no answer in time");
     silent_.merge(pending_->awaited);
     answer_from_final_states();
     if (asking())
@@ -163,14 +167,15 @@ void Relay::send_handoff(Handoff handoff) {
 void Relay::on(int from, Handoff &handoff, Time /*now*/) {
     final_states_[from] = std::move(handoff.final_states);
     if (handoff.in_case) return;
+    report::debug_log("this node answers for node ", from, ": its agent has stopped");
     gone_.insert(from);
     if (pending_) pending_->awaited.erase(from);
     if (from == root_node) root_gone_ = node_ == deputy_node;
-    // The round that this starts tells the node's children whom to turn to.
+    // This starts a snapshot, whose question tells that node's children where to send from now on.
     local_.exiting = true;
 }
 
-// Only while it matters, so that nothing is sent while the job moves.
+// The deputy pings the root only while ranks wait, so a job that moves sends nothing.
 Time Relay::check_on_root(Time now) {
     if (node_ != deputy_node || gone_.contains(root_node)) return never;
     if (!subtree().waiting && !pinged_) return never;
@@ -180,14 +185,15 @@ Time Relay::check_on_root(Time now) {
         pinged_ = pinged_.value_or(now);
         next_ping_ = now + ping_interval;
     }
-    if (pinged_ && now >= *pinged_ + root_silence) root_gone_ = true;
+    if (pinged_ && now >= *pinged_ + root_silence && !std::exchange(root_gone_, true))
+        report::debug_log("the deputy leads: the root has answered no ping for ", root_silence);
     return next_ping_;
 }
 
 void Relay::on(int from, Ping &ping, Time /*now*/) {
     if (ping.echo) return;
     send_(from, Ping{.echo = true});
-    // In case the deputy's subtree state was lost.
+    // A ping means that ranks wait, which the root must learn even if that message was lost.
     if (from > node_) below_[from].waiting = true;
 }
 

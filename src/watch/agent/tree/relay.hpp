@@ -39,7 +39,7 @@ public:
     // Acts on answers and timeouts. Returns when it must next be called, if nothing happens.
     Time advance(Time now);
 
-    // How this node's own ranks stand. Events in it are kept until the next capture.
+    // Whether this node's own ranks wait or move. Its events are kept until the next capture.
     void set_local_state(const SubtreeState &local);
     [[nodiscard]] SubtreeState subtree() const;
 
@@ -103,7 +103,7 @@ private:
     SubtreeState shared_;
     std::map<int, SubtreeState> below_;
     std::set<int> silent_; // nodes that left a question unanswered, and have sent nothing since
-    std::set<int> gone_;   // nodes that said farewell
+    std::set<int> gone_;   // nodes whose agents have stopped and sent a Handoff
     std::map<int, std::vector<FinalState>> final_states_;
 
     bool root_gone_ = false;

@@ -47,7 +47,7 @@ struct ScriptedJob final : Job {
         if (question.topic == Topic::capture)
             subtree.news = subtree.hurry = subtree.exiting = false;
         std::optional<Phase> phase;
-        if (const auto proposal = deferred_free::read_proposal(question.payload)) {
+        if (const auto proposal = decode<deferred_free::Proposal>(question.payload)) {
             phase = proposal->phase;
             phases[*phase]++;
             if (phase == Phase::settle) committed = proposal->commit;
@@ -66,7 +66,7 @@ struct ScriptedJob final : Job {
         if (topic == Topic::describe) return encode(RankDetail{});
         if (phase != Phase::prepare) return "+";
         const bool frees = !states[rank].waits.empty() && states[rank].waits[0].can_defer;
-        return to_bytes(frees ? Vote::joined : vote);
+        return encode(frees ? Vote::joined : vote);
     }
 
     void set(int rank, RankState state) {

@@ -1,6 +1,5 @@
 #include "watch/agent/messages.hpp"
 
-#include "deferred_free/protocol.hpp"
 #include "unit.hpp"
 #include "watch/agent/rank_states.hpp"
 #include "watch/schema/wire.hpp"
@@ -61,10 +60,52 @@ UNIT_TEST(messages, a_message_that_is_cut_or_padded_is_refused) {
     ck_assert(!unseal(secret, bytes + '\0'));
 }
 
+namespace {
+
+enum class Short : std::uint8_t { one, two };
+enum class Long : std::uint8_t { one, two, three };
+
+template <class Choice>
+struct Inner {
+    Choice choice;
+    std::optional<std::string> note;
+};
+
+template <class Choice>
+struct Outer {
+    std::vector<Inner<Choice>> items;
+    std::chrono::milliseconds time;
+};
+
+// The version of a Value, followed by raw bytes.
+template <class Value>
+std::optional<Value> decode_body(std::string_view body) {
+    wire::Writer writer;
+    writer(wire::version_of<Value>());
+    return decode<Value>(writer.take() + std::string(body));
+}
+
+} // namespace
+
 UNIT_TEST(messages, values_out_of_range_are_refused) {
-    ck_assert(exeunt::deferred_free::read_vote("\x03"));
-    ck_assert(!exeunt::deferred_free::read_vote("\x04"));
-    ck_assert(!decode<Introduction>("\xff\xff\xff\xff\xff\xff\xff\x7f")); // a count
-    ck_assert(
-        !decode<FinalState>(std::string("\xff\xff\xff\xff\x1f\0\0\0", 8))); // an int of 33 bits
+    ck_assert(decode_body<Long>("\x02"));
+    ck_assert(!decode_body<Long>("\x03"));
+    ck_assert(!decode_body<std::vector<int>>("\xff\xff\xff\xff\xff\xff\xff\x7f"));
+    ck_assert(decode_body<int>("\xff\xff\xff\xff\x0f"));
+    ck_assert(!decode_body<int>("\xff\xff\xff\xff\x1f")); // 33 bits
+    ck_assert(!(decode_body<std::variant<int, Long>>("\x02\x01")));
+}
+
+UNIT_TEST(messages, a_struct_needs_no_list_of_its_fields) {
+    const Outer<Long> sent{{{Long::three, "text"}, {}}, std::chrono::milliseconds(-7)};
+    const auto read = decode<Outer<Long>>(encode(sent)).value();
+    ck_assert(read.items.at(0).choice == Long::three && read.items[0].note == "text");
+    ck_assert(!read.items.at(1).note && read.time == sent.time);
+}
+
+UNIT_TEST(messages, a_change_to_a_nested_type_changes_the_version) {
+    const std::string bytes = encode(Outer<Short>{{{Short::two, {}}}, {}});
+    ck_assert(decode<Outer<Short>>(bytes));
+    ck_assert(!decode<Outer<Long>>(bytes));
+    ck_assert(!decode<Outer<std::uint8_t>>(bytes));
 }
