@@ -36,8 +36,9 @@ struct BlockedCall {
     CallSite site;
     std::string arguments;                       // "MPI_COMM_WORLD, from rank 1, tag 0"
     std::vector<symbolize::SourceFrame> callers; // innermost first
-    CallSite inside; // the call that ran the callback which made this one
-    std::vector<Request> requests;
+    CallSite inside;               // the call that ran the callback which made this one
+    std::vector<Request> requests; // those that lack a partner, the likeliest cause first
+    int matched_requests = 0;      // the others
 
     bool operator==(const BlockedCall &) const = default;
 };

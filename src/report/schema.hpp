@@ -88,6 +88,7 @@ void fields(is<BlockedCall> auto &call, auto &&field) {
     field("callers", call.callers);
     field("inside", call.inside);
     field("requests", call.requests);
+    field("matched_requests", call.matched_requests);
 }
 
 void fields(is<Group> auto &group, auto &&field) {

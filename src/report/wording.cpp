@@ -133,6 +133,9 @@ std::vector<std::string> call_notes(const Group &group, const BlockedCall &call,
     }
     if (left_out > 0 && !notes.empty())
         notes.back() += ", and " + std::to_string(left_out) + " more";
+    if (call.matched_requests > 0 && !notes.empty())
+        notes.back() += "; " + counted(call.matched_requests, "other") +
+                        (call.matched_requests == 1 ? " is" : " are") + " matched";
     if (!call.inside.call.empty())
         notes.push_back("in a callback run by " + call_text(call.inside));
     if (!call.callers.empty()) notes.push_back(callers_text(group, call, most_items));

@@ -125,7 +125,7 @@ public:
                                  [&](int rank) { return unexplained_[rank] != 0; });
         }
         findings.divergence = find_divergence(builder_.objects(), false, interest(findings));
-        findings.waits = list_awaited(graph_, awaited_);
+        findings.waits = list_awaited(builder_, awaited_, stuck_);
     }
 
 private:
@@ -253,11 +253,20 @@ std::optional<Divergence> first_divergence(const Snapshot &snapshot, bool at_end
 WaitsFor waits_for(const Snapshot &snapshot) {
     WaitForGraphBuilder builder(snapshot, {}, false);
     Edges awaited(snapshot.ranks.size(), builder.graph().never());
+    Flags blocked(awaited.size());
     for (std::size_t rank = 0; rank < awaited.size(); ++rank) {
         if (snapshot.ranks[rank].run_state != RunState::blocked) continue;
         awaited[rank] = builder.standing(static_cast<int>(rank)).awaited;
+        blocked[rank] = 1;
     }
-    return list_awaited(builder.graph(), awaited);
+    return list_awaited(builder, awaited, blocked);
+}
+
+std::span<const Prospect> WaitsFor::prospects_of(const RankState &state, std::size_t wait) const {
+    std::size_t first = first_prospect.at(state.rank);
+    for (const Wait &earlier : std::span(state.waits).first(wait))
+        first += earlier.dependencies.size();
+    return std::span(prospects).subspan(first, state.waits[wait].dependencies.size());
 }
 
 } // namespace exeunt::watch

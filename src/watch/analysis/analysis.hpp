@@ -5,6 +5,7 @@
 
 #include <chrono>
 #include <optional>
+#include <span>
 
 namespace exeunt::watch {
 
@@ -27,12 +28,26 @@ struct Divergence {
 
 enum class Verdict : std::uint8_t { none, stall, deadlock, mismatch };
 
+// How one dependency of a wait stands. A report lists them in this order.
+enum class Prospect : std::uint8_t {
+    held,       // it is incomplete, and needs a step from a rank that is stuck
+    open,       // it needs a rank that can move, or nothing is known of it
+    maybe_done, // it has no known partner, but may be complete all the same
+    matched,    // its partners have done their part, while another of the wait lacks one
+};
+
 // Whom each wait of a snapshot is still waiting for. Where several ranks wait for any member of
 // one communicator, the set that they share has them in it too.
 struct WaitsFor {
     std::vector<std::vector<int>> sets; // ascending ranks; shared, so a collective costs one
     std::vector<std::uint32_t> set_of;  // by rank: an index into `sets`, where 0 is the empty set
     bool abridged = false; // some sets were cut short, since in full they would be quadratic
+    std::vector<Prospect> prospects;         // of each dependency of each wait of each rank
+    std::vector<std::size_t> first_prospect; // by rank: an index into `prospects`
+
+    // In the order of that wait's dependencies.
+    [[nodiscard]] std::span<const Prospect> prospects_of(const RankState &state,
+                                                         std::size_t wait) const;
 };
 
 // An exited rank that others wait for is among both `stuck` and `culprits`.

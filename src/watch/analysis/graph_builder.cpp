@@ -44,6 +44,7 @@ Standing WaitForGraphBuilder::standing(int rank) {
             of_dependencies_.push_back(dependency.is_limited() ? graph_.always() : part.proof);
             awaited_.push_back(part.awaited);
             excuses_.push_back(part.excuse);
+            dependencies_.push_back({part.awaited, part.matched});
             whole.explained = whole.explained || part.explained;
             whole.hidden = whole.hidden || part.hidden;
         }
@@ -105,6 +106,7 @@ Standing WaitForGraphBuilder::of_collective(int rank, const Dependency &dependen
     const std::optional<Node> missing = groups_.missing(object, dependency.ordinal, freeing);
     standing.explained = missing || standing.hidden;
     if (!missing) {
+        standing.matched = !standing.hidden && object.leaders_alike;
         standing.excuse = dependency.runs_user_code ? graph_.always() : helpers(&object);
         return standing;
     }
@@ -219,7 +221,11 @@ Standing WaitForGraphBuilder::unknown() const {
 // Even a matched message may need its peer to call MPI before it completes.
 Standing WaitForGraphBuilder::matched(Match match, Node peer) const {
     return {match == Match::lacking ? peer : graph_.always(),
-            match == Match::found ? graph_.never() : peer, peer, match != Match::found};
+            match == Match::found ? graph_.never() : peer,
+            peer,
+            match != Match::found,
+            false,
+            match == Match::found};
 }
 
 bool WaitForGraphBuilder::is_rank(int peer) const {

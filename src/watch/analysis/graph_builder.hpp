@@ -16,6 +16,13 @@ struct Standing {
     Node excuse;  // those whose being busy would explain the wait; always() if it is at work itself
     bool explained = false; // something other than the engine may be holding it up
     bool hidden = false;    // it may be waiting for a member that does not list the object
+    bool matched = false;   // of a dependency: every partner has done its part
+};
+
+// What the builder found for one dependency, kept so that a report can tell which of them matter.
+struct DependencyStanding {
+    Node awaited;
+    bool matched; // every partner has done its part
 };
 
 // What a proof may take for granted.
@@ -38,6 +45,9 @@ public:
 
     // Of a blocked rank.
     Standing standing(int rank);
+
+    // Of every dependency that `standing` has seen, in order.
+    [[nodiscard]] std::span<const DependencyStanding> dependencies() const { return dependencies_; }
 
 private:
     Standing of_dependency(int rank, const Dependency &dependency);
@@ -66,6 +76,7 @@ private:
     std::optional<std::vector<std::pair<int, ObjectId>>>
         group_collectives_;                                            // rank and key, ascending
     std::vector<Node> of_waits_, of_dependencies_, awaited_, excuses_; // scratch
+    std::vector<DependencyStanding> dependencies_;
     std::vector<Node> last_awaited_;
     Node last_awaited_node_;
 };

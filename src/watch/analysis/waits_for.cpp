@@ -67,12 +67,51 @@ private:
     WaitsFor result_;
 };
 
+Prospect prospect_of(const Dependency &dependency, const DependencyStanding &standing, bool held) {
+    if (standing.matched) return Prospect::matched;
+    if (dependency.is_limited()) return Prospect::maybe_done;
+    return held ? Prospect::held : Prospect::open;
+}
+
+void add_prospects(const WaitForGraphBuilder &builder, const Flags &stuck, WaitsFor &waits) {
+    const Graph &graph = builder.graph();
+    Edges moves(stuck.size());
+    std::ranges::transform(stuck, moves.begin(),
+                           [&](auto is) { return is != 0 ? graph.never() : graph.always(); });
+    const Flags can_come = graph.solve(moves, Graph::Rule::strict);
+
+    std::vector<Prospect> &prospects = waits.prospects;
+    prospects.reserve(builder.dependencies().size());
+    waits.first_prospect.reserve(stuck.size());
+    auto standing = builder.dependencies().begin();
+    for (const RankState &state : builder.snapshot().ranks) {
+        waits.first_prospect.push_back(prospects.size());
+        for (const Wait &wait : state.waits) {
+            const std::size_t first = prospects.size();
+            prospects.resize(first + wait.dependencies.size(), Prospect::open);
+            if (state.run_state != RunState::blocked) continue;
+            const std::span<Prospect> own = std::span(prospects).subspan(first);
+            for (std::size_t index = 0; index < own.size(); ++index, ++standing) {
+                const bool held =
+                    standing->awaited != graph.never() && can_come[standing->awaited] == 0;
+                own[index] = prospect_of(wait.dependencies[index], *standing, held);
+            }
+            // If all have their partners, nothing shows which of them takes the time.
+            if (std::ranges::count(own, Prospect::matched) == std::ssize(own))
+                std::ranges::fill(own, Prospect::open);
+        }
+    }
+}
+
 } // namespace
 
-WaitsFor list_awaited(const Graph &graph, const Edges &awaited) {
-    Lister lister(graph, awaited.size());
+WaitsFor list_awaited(const WaitForGraphBuilder &builder, const Edges &awaited,
+                      const Flags &stuck) {
+    Lister lister(builder.graph(), awaited.size());
     for (const Node node : awaited) lister.add_rank(node);
-    return lister.finish();
+    WaitsFor waits = lister.finish();
+    add_prospects(builder, stuck, waits);
+    return waits;
 }
 
 } // namespace exeunt::watch::analysis

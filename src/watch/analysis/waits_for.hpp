@@ -2,10 +2,12 @@
 #pragma once
 
 #include "watch/analysis/analysis.hpp"
-#include "watch/analysis/graph.hpp"
+#include "watch/analysis/graph_builder.hpp"
 
 namespace exeunt::watch::analysis {
 
-WaitsFor list_awaited(const Graph &graph, const Edges &awaited);
+// The builder must have given the standing of each blocked rank once, in the order of the ranks.
+// `awaited` and `stuck` are by rank.
+WaitsFor list_awaited(const WaitForGraphBuilder &builder, const Edges &awaited, const Flags &stuck);
 
 } // namespace exeunt::watch::analysis

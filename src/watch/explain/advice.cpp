@@ -25,12 +25,28 @@ Lines on_windows(Outcome outcome) {
             "A destructor or a garbage collector often breaks that. See EXEUNT_ON_DEADLOCK=defer."};
 }
 
+Lines on_receives(const ReportInput &input, bool mutual) {
+    Lines lines = {
+        "Check that each receive has a send with its destination, tag and communicator."};
+    const auto any_in_collective = [&](report::Role role) {
+        return std::ranges::count(doings_of(input, role), Activity::collective, &Doing::activity) >
+               0;
+    };
+    if (mutual)
+        lines.emplace_back(
+            "If every rank receives before it sends, use MPI_Sendrecv, or MPI_Isend first.");
+    else if (any_in_collective(report::Role::cause) || any_in_collective(report::Role::held_up))
+        lines.emplace_back("A rank that waits in a collective sends nothing until that returns.");
+    return lines;
+}
+
 Lines on_causes(const ReportInput &input) {
     if (missed_leavers(input.job) != nullptr)
         return {"Every rank must call MPI_Finalize. On an error path, call MPI_Abort, not exit."};
     const std::vector<Doing> doings = doings_of(input, report::Role::cause);
     if (doings.empty()) return {};
-    const bool uniform = doings.size() == 1;
+    // Only then is the order of sends and receives the fault.
+    const bool mutual = doings.size() == 1 && waits_for_causes(input, doings.front());
     switch (std::ranges::min(doings, {}, &Doing::activity).activity) {
     case Activity::freeing_window:
         return on_windows(input.outcome);
@@ -49,14 +65,11 @@ Lines on_causes(const ReportInput &input) {
                 "origins' MPI_Win_complete."};
     case Activity::sending:
         return {"A send may block until its receive is posted, even if smaller messages did not.",
-                uniform ? "Post the receives first with MPI_Irecv, or use MPI_Sendrecv."
-                        : "Check that each send has a receive with its source, tag and "
-                          "communicator."};
+                mutual ? "Post the receives first with MPI_Irecv, or use MPI_Sendrecv."
+                       : "Check that each send has a receive with its source, tag and "
+                         "communicator."};
     case Activity::receiving:
-        return {"Check that each receive has a send with its destination, tag and communicator.",
-                uniform ? "If every rank receives before it sends, use MPI_Sendrecv, or MPI_Isend "
-                          "first."
-                        : "A rank that waits in a collective sends nothing until that returns."};
+        return on_receives(input, mutual);
     case Activity::collective:
         return {"Ranks that share communicators, windows or files must call their collectives in "
                 "one order."};
@@ -71,6 +84,8 @@ Lines on_finding(const ReportInput &input) {
     if (!findings.engine_suspects.empty())
         return {"No rank holds that call up. Unless it has that much work to do, try another "
                 "engine or transport, and send this report to the engine's maintainers."};
+    if (findings.verdict == Verdict::stall && explains_wait(input))
+        return {divergence_advice(*findings.divergence)};
     if (findings.verdict != Verdict::mismatch || !findings.divergence) return on_causes(input);
     const auto frees = [](const Divergence::Side &side) {
         return has_class(side.args.call, CallClass::frees) &&

@@ -14,8 +14,6 @@ constexpr std::size_t most_request_sites = 16;
 constexpr std::size_t most_locks = 3;
 constexpr std::size_t most_sides = 16;
 
-using Dependencies = std::vector<const Dependency *>;
-
 void append(std::string &arguments, const std::string &next) {
     if (!next.empty()) arguments += (arguments.empty() ? "" : ", ") + next;
 }
@@ -100,21 +98,20 @@ std::string arguments_of(const Dependencies &dependencies, const RankState &stat
     return text;
 }
 
-std::vector<report::Request> requests_of(const Wait &wait, const RankState &state, Names &names) {
+std::vector<report::Request> requests_of(const Dependencies &unmatched, const RankState &state,
+                                         Names &names) {
     std::vector<Dependencies> by_site;
-    // Those that may be complete already come last.
-    for (const bool limited : {false, true})
-        for (const Dependency &dependency : wait.dependencies) {
-            if (dependency.begun_by.empty() || dependency.is_limited() != limited) continue;
-            const auto site = std::ranges::find_if(by_site, [&](const Dependencies &dependencies) {
-                return dependencies[0]->begun_at == dependency.begun_at &&
-                       dependencies[0]->begun_by == dependency.begun_by;
-            });
-            if (site != by_site.end())
-                site->push_back(&dependency);
-            else if (by_site.size() < most_request_sites)
-                by_site.push_back({&dependency});
-        }
+    for (const Dependency *dependency : unmatched) {
+        if (dependency->begun_by.empty()) continue;
+        const auto site = std::ranges::find_if(by_site, [&](const Dependencies &dependencies) {
+            return dependencies[0]->begun_at == dependency->begun_at &&
+                   dependencies[0]->begun_by == dependency->begun_by;
+        });
+        if (site != by_site.end())
+            site->push_back(dependency);
+        else if (by_site.size() < most_request_sites)
+            by_site.push_back({dependency});
+    }
     std::vector<report::Request> requests;
     requests.reserve(by_site.size());
     for (const Dependencies &dependencies : by_site) {
@@ -125,6 +122,13 @@ std::vector<report::Request> requests_of(const Wait &wait, const RankState &stat
                             static_cast<int>(std::clamp<std::uint32_t>(count, 1, INT32_MAX))});
     }
     return requests;
+}
+
+int count_matched(const Wait &wait, std::span<const Prospect> prospects) {
+    std::uint64_t count = 0;
+    for (std::size_t index = 0; index < prospects.size(); index++)
+        if (prospects[index] == Prospect::matched) count += wait.dependencies[index].requests;
+    return static_cast<int>(std::min<std::uint64_t>(count, INT32_MAX));
 }
 
 // A rank describes itself after the snapshot. If it has moved on, its stack is another call's.
@@ -165,7 +169,19 @@ std::string args_text(const CollectiveArgs &args, const Divergence &divergence) 
 
 } // namespace
 
-std::vector<report::BlockedCall> describe_calls(const RankState &state, Alike alike, Names &names) {
+Dependencies unmatched_dependencies(const RankState &state, std::size_t wait,
+                                    const WaitsFor &waits) {
+    const std::span<const Prospect> prospects = waits.prospects_of(state, wait);
+    Dependencies unmatched;
+    for (const Prospect wanted : {Prospect::held, Prospect::open, Prospect::maybe_done})
+        for (std::size_t index = 0; index < prospects.size(); index++)
+            if (prospects[index] == wanted)
+                unmatched.push_back(&state.waits[wait].dependencies[index]);
+    return unmatched;
+}
+
+std::vector<report::BlockedCall> describe_calls(const RankState &state, const WaitsFor &waits,
+                                                Alike alike, Names &names) {
     const RankDetail *detail = names.detail(state.rank);
 
     const bool has_frames = detail != nullptr && detail->waits.size() == state.waits.size();
@@ -180,7 +196,9 @@ std::vector<report::BlockedCall> describe_calls(const RankState &state, Alike al
                 own.push_back(&dependency);
         call.site = names.site(wait.call, wait.site);
         call.arguments = arguments_of(own, state, alike, names);
-        call.requests = requests_of(wait, state, names);
+        call.requests = requests_of(unmatched_dependencies(state, thread, waits), state, names);
+        if (!call.requests.empty())
+            call.matched_requests = count_matched(wait, waits.prospects_of(state, thread));
         call.inside.call = wait.inside;
         if (has_frames && is_same_call(call.site, *detail, thread))
             add_frames(call, detail->waits[thread]);

@@ -78,7 +78,8 @@ bool any_peer_is_enough(const RankState &state) {
             (wait.dependencies.size() == 1 && wait.dependencies[0].peer == any_rank));
 }
 
-Group describe_group(const Cluster &cluster, const Snapshot &snapshot, Names &names) {
+Group describe_group(const Cluster &cluster, const Snapshot &snapshot, const WaitsFor &waits,
+                     Names &names) {
     const std::vector<int> described = described_members(cluster, names);
     Group group;
     group.ranks = RankSet::of(cluster.ranks);
@@ -91,7 +92,7 @@ Group describe_group(const Cluster &cluster, const Snapshot &snapshot, Names &na
         described.size() == cluster.ranks.size() && std::ranges::all_of(described, [&](int rank) {
             return stack_text(*names.detail(rank)) == stack_text(*names.detail(group.example));
         });
-    group.calls = describe_calls(snapshot.ranks[group.example], cluster.alike, names);
+    group.calls = describe_calls(snapshot.ranks[group.example], waits, cluster.alike, names);
     group.locks = describe_locks(snapshot.ranks[group.example], names);
     return group;
 }
@@ -117,7 +118,7 @@ void add_groups(report::Job &job, const Snapshot &snapshot, const Findings &find
         for (Cluster &part : split_by_stack(std::move(cluster), names))
             clusters.push_back(std::move(part));
     for (const Cluster &cluster : clusters)
-        job.groups.push_back(describe_group(cluster, snapshot, names));
+        job.groups.push_back(describe_group(cluster, snapshot, waits, names));
     link_groups(job.groups, clusters, waits);
     for (Group &group : job.groups)
         if (group.pattern == report::Pattern::same && group.waits_for.count > 1 &&
@@ -181,7 +182,7 @@ report::Report compose(const Snapshot &snapshot, const Findings &findings,
     job.partial = findings.partial || std::ranges::count(job.groups, report::Standing::unreachable,
                                                          &Group::standing) > 0;
 
-    const ReportInput input = {snapshot, findings, job, outcome};
+    const ReportInput input = {snapshot, findings, waits, job, outcome};
     std::tie(report.severity, report.topic) = kind_of(findings.verdict, outcome);
     report.origin = report::Origin::here_and_now();
     report.ranks = RankSet::of(findings.stuck);

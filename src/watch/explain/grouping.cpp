@@ -36,12 +36,15 @@ std::vector<Role> roles_of(const Snapshot &snapshot, const Findings &findings) {
     return roles;
 }
 
-Keys keys_of(const RankState &state, Role role) {
+// A report leaves out matched dependencies, so they do not tell ranks apart.
+Keys keys_of(const RankState &state, Role role, const std::optional<WaitsFor> &waits) {
     constexpr std::hash<std::string_view> hash;
     std::uint64_t call = mix(static_cast<int>(state.run_state), static_cast<int>(role));
     std::uint64_t objects = 0;
     std::uint64_t tags = 0;
     std::uint64_t peers = 0;
+    const Prospect *prospect =
+        waits ? waits->prospects.data() + waits->first_prospect[state.rank] : nullptr;
     for (const Wait &wait : state.waits) {
         call = mix(mix(call, wait.site), hash(wait.call));
         if (!wait.inside.empty()) call = mix(call, hash(wait.inside));
@@ -49,6 +52,7 @@ Keys keys_of(const RankState &state, Role role) {
         ObjectId last_object = no_object;
         std::uint64_t last_tag = 0;
         for (const Dependency &dependency : wait.dependencies) {
+            if (waits && *prospect++ == Prospect::matched) continue;
             const std::uint64_t tag =
                 mix(dependency.begun_at + static_cast<int>(dependency.kind), dependency.tag);
             if (std::exchange(last_object, dependency.object) != dependency.object)
@@ -130,7 +134,7 @@ std::vector<Cluster> cluster_ranks(const Snapshot &snapshot, const Findings &fin
     Cluster *family = nullptr;
     for (std::size_t rank = 0; rank < roles.size(); rank++) {
         const RankState &state = snapshot.ranks[rank];
-        keys.push_back(keys_of(state, roles[rank]));
+        keys.push_back(keys_of(state, roles[rank], findings.waits));
         if (rank == 0 || keys[rank].front() != keys[rank - 1].front()) {
             family = &families[keys[rank].front()];
             family->standing = standing_of(state.run_state);

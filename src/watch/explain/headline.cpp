@@ -15,19 +15,26 @@ using report::Group;
 using report::Role;
 using report::Standing;
 
-Activity activity_of(const RankState &state) {
+// The dependency that the headline and the advice speak of. Of those with the same prospect a
+// receive goes first, since a send without a receive often only follows from it.
+const Dependency &main_dependency(const RankState &state, const WaitsFor &waits) {
+    const std::vector<Dependency> &dependencies = state.waits.front().dependencies;
+    const std::span<const Prospect> prospects = waits.prospects_of(state, 0);
+    return *std::ranges::min_element(dependencies, {}, [&](const Dependency &each) {
+        return std::tuple(prospects[&each - dependencies.data()],
+                          each.kind == DependencyKind::send && each.sync == SyncKind::loose,
+                          each.kind != DependencyKind::receive);
+    });
+}
+
+Activity activity_of(const RankState &state, const WaitsFor &waits) {
     const Wait &wait = state.waits.front();
     const auto is = [&](CallClass wanted) { return has_class(wait.call, wanted); };
     if (is(CallClass::frees) && is(CallClass::on_window)) return Activity::freeing_window;
     if (is(CallClass::frees) && is(CallClass::on_file)) return Activity::closing_file;
     if (is(CallClass::ends_world)) return Activity::finalizing;
     if (wait.dependencies.empty()) return Activity::other;
-    const Dependency &dependency =
-        *std::ranges::min_element(wait.dependencies, {}, [](const Dependency &each) {
-            return std::tuple(each.is_limited(),
-                              each.kind == DependencyKind::send && each.sync == SyncKind::loose,
-                              each.kind != DependencyKind::receive);
-        });
+    const Dependency &dependency = main_dependency(state, waits);
     if (dependency.kind == DependencyKind::lock) return Activity::locking;
     if (dependency.kind == DependencyKind::collective ||
         dependency.kind == DependencyKind::group_collective)
@@ -64,12 +71,6 @@ std::string predicate(const Doing &doing) {
     return std::string(doing.ranks == 1 ? words.one : words.many);
 }
 
-bool waits_for_causes(const ReportInput &input, const Doing &doing) {
-    return std::ranges::any_of(doing.first->waits_for_groups, [&](int index) {
-        return input.job.groups[index].role == Role::cause;
-    });
-}
-
 // Without proof they may be waiting for something unseen, and not for each other.
 std::string one_activity(const ReportInput &input, const Doing &doing) {
     const std::string subject = counted(doing.ranks, "rank") + " ";
@@ -101,6 +102,10 @@ std::string causes_text(const ReportInput &input) {
 std::string stall_text(const ReportInput &input) {
     const std::string time = report::duration_text(input.job.waited_ms);
     const auto suspect = std::ranges::find(input.job.groups, Role::suspect, &Group::role);
+    const std::optional<Divergence> &divergence = input.findings.divergence;
+    if (explains_wait(input))
+        return divergence_headline(*divergence, *input.job.divergence) + "; no progress for " +
+               time;
     if (suspect == input.job.groups.end() || suspect->calls.empty())
         return causes_text(input) + "; no progress for " + time;
     return "the engine is the suspect: " + to_text(suspect->ranks, 1) + " spent " + time + " in " +
@@ -148,7 +153,7 @@ std::vector<Doing> doings_of(const ReportInput &input, Role role) {
     std::vector<Doing> doings;
     for (const Group &group : input.job.groups) {
         if (group.role != role || group.calls.empty()) continue;
-        const Activity activity = activity_of(input.snapshot.ranks[group.example]);
+        const Activity activity = activity_of(input.snapshot.ranks[group.example], input.waits);
         auto doing = std::ranges::find(doings, activity, &Doing::activity);
         if (doing == doings.end()) doing = doings.insert(doing, {activity, 0, &group});
         doing->ranks += group.ranks.count;
@@ -156,6 +161,12 @@ std::vector<Doing> doings_of(const ReportInput &input, Role role) {
     std::ranges::sort(doings, {},
                       [](const Doing &doing) { return std::pair(doing.ranks, doing.activity); });
     return doings;
+}
+
+bool waits_for_causes(const ReportInput &input, const Doing &doing) {
+    return std::ranges::any_of(doing.first->waits_for_groups, [&](int index) {
+        return input.job.groups[index].role == Role::cause;
+    });
 }
 
 const Group *missed_leavers(const report::Job &job) {
@@ -166,6 +177,21 @@ const Group *missed_leavers(const report::Job &job) {
 
 std::string headline(const ReportInput &input) {
     return finding_text(input) + (input.job.partial ? " (partial: not every node answered)" : "");
+}
+
+bool explains_wait(const ReportInput &input) {
+    const std::optional<Divergence> &divergence = input.findings.divergence;
+    if (!divergence || divergence->sides.size() < 2) return false;
+    const auto is_on_its_object = [&](const Dependency &dependency) {
+        return dependency.kind == DependencyKind::collective &&
+               dependency.object == divergence->object &&
+               (dependency.ordinal == divergence->ordinal || can_hang(*divergence));
+    };
+    return std::ranges::any_of(input.findings.culprits, [&](int rank) {
+        return std::ranges::any_of(input.snapshot.ranks[rank].waits, [&](const Wait &wait) {
+            return std::ranges::any_of(wait.dependencies, is_on_its_object);
+        });
+    });
 }
 
 bool can_hang(const Divergence &divergence) {

@@ -1,5 +1,6 @@
 // Facts beside the finding that often explain it.
 #include "report/wording.hpp"
+#include "watch/explain/calls.hpp"
 #include "watch/explain/summary.hpp"
 
 #include <algorithm>
@@ -60,11 +61,12 @@ std::string stray_message(const Dependency &dependency, const RankState &receive
     return {};
 }
 
-std::string stray_message(const Snapshot &snapshot, const RankState &receiver, Names &names) {
-    const std::span<const RankState> ranks = snapshot.ranks;
+std::string stray_message(const ReportInput &input, const RankState &receiver, Names &names) {
+    const std::span<const RankState> ranks = input.snapshot.ranks;
     std::size_t checked = 0;
-    for (const Wait &wait : receiver.waits)
-        for (const Dependency &dependency : wait.dependencies) {
+    for (std::size_t wait = 0; wait < receiver.waits.size(); wait++)
+        for (const Dependency *unmatched : unmatched_dependencies(receiver, wait, input.waits)) {
+            const Dependency &dependency = *unmatched;
             const ObjectState *object = object_on(receiver, dependency.object);
             if (dependency.kind != DependencyKind::receive || dependency.is_limited() ||
                 (object != nullptr && object->kind != Kind::comm))
@@ -84,8 +86,7 @@ void add_stray_messages(Lines &lines, const ReportInput &input, Names &names) {
     std::size_t added = 0;
     for (const Group &group : input.job.groups) {
         if (group.role != report::Role::cause || added == most_of_a_kind) continue;
-        std::string hint =
-            stray_message(input.snapshot, input.snapshot.ranks[group.example], names);
+        std::string hint = stray_message(input, input.snapshot.ranks[group.example], names);
         if (hint.empty()) continue;
         lines.push_back(std::move(hint));
         added++;

@@ -9,6 +9,7 @@ namespace exeunt::watch::explain {
 struct ReportInput {
     const Snapshot &snapshot;
     const Findings &findings;
+    const WaitsFor &waits;
     const report::Job &job;
     Outcome outcome;
 };
@@ -35,6 +36,9 @@ struct Doing {
 // The fewest first.
 std::vector<Doing> doings_of(const ReportInput &input, report::Role role);
 
+// Whether those ranks wait for ranks that are causes too, and not only for what nobody will do.
+bool waits_for_causes(const ReportInput &input, const Doing &doing);
+
 // A group that exited while others need it, or null.
 const report::Group *missed_leavers(const report::Job &job);
 
@@ -45,8 +49,11 @@ std::vector<std::string> advice(const ReportInput &input);
 // For a stall: the limits on proof that bear on it, each with the line that caused it.
 std::vector<std::string> why_unproven(const ReportInput &input, Names &names);
 
-// Whether the sides differ in call or root. Another operator or size alone is not a mismatch's
-// hang.
+// Whether a rank at the root of the finding waits in a collective that its divergence can hold up.
+bool explains_wait(const ReportInput &input);
+
+// Whether the sides differ in call or root. A difference in operator or size alone is never the
+// reason for a verdict of mismatch.
 bool can_hang(const Divergence &divergence);
 
 // "ranks disagree on the root of MPI_Bcast on MPI_COMM_WORLD", and the rule that this breaks.
