@@ -18,6 +18,7 @@ enum class CallClass : std::uint8_t {
     frees,             // a communicator, window or file, so it is the last collective on it
     waits_to_free,     // such a free that may wait for the other members
     only_synchronizes, // a collective that moves no data and needs every member
+    rooted,            // a collective in which one member has a part of its own
     completes,         // a wait or test, which may run the callbacks of a generalized request
     on_window,         // it may block on a window
     on_file,           // it may block on a file

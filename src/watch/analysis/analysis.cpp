@@ -91,8 +91,15 @@ public:
         if (partial_) return Verdict::none;
         Flags can_move = graph_.solve(proof_, Graph::Rule::strict);
         mismatches_ = find_mismatches(after_, builder_.objects(), settled_, can_move);
-        if (mismatches_.ranks.empty())
-            return mark_stuck(can_move) ? Verdict::deadlock : Verdict::none;
+        if (mismatches_.ranks.empty()) {
+            if (!mark_stuck(can_move)) return Verdict::none;
+            // One side of a mismatch may have returned from its call, and be stuck in a later one.
+            const bool ran_ahead =
+                std::ranges::any_of(builder_.mismatched(), [&](const auto &wait) {
+                    return stuck_[wait.first] != 0 && can_move[wait.second] == 0;
+                });
+            return ran_ahead ? Verdict::mismatch : Verdict::deadlock;
+        }
 
         for (const int rank : mismatches_.ranks) {
             const RankState &state = after_.ranks[rank];
@@ -116,15 +123,16 @@ public:
     }
 
     void explain(Findings &findings) {
-        findings.culprits = findings.verdict == Verdict::mismatch
+        findings.culprits = !mismatches_.ranks.empty()
                                 ? mismatches_.culprits
                                 : find_culprits(after_, graph_, awaited_, stuck_);
         findings.stuck = ranks_in(stuck_);
-        if (findings.verdict == Verdict::stall) {
+        findings.divergence = find_divergence(builder_.objects(), false, interest(findings));
+        if (findings.verdict == Verdict::stall && !findings.divergence &&
+            !any_is_limited(findings.stuck)) {
             std::ranges::copy_if(findings.stuck, std::back_inserter(findings.engine_suspects),
                                  [&](int rank) { return unexplained_[rank] != 0; });
         }
-        findings.divergence = find_divergence(builder_.objects(), false, interest(findings));
         findings.waits = list_awaited(builder_, awaited_, stuck_);
     }
 
@@ -168,6 +176,12 @@ private:
         return any;
     }
 
+    // What withholds a proof may also be what the watch fails to see, so the engine is not blamed.
+    [[nodiscard]] bool any_is_limited(const std::vector<int> &ranks) const {
+        return std::ranges::any_of(ranks,
+                                   [&](int rank) { return after_.ranks[rank].may_act_unseen(); });
+    }
+
     // By object: how likely a divergence on it is to be the cause.
     [[nodiscard]] Flags interest(const Findings &findings) const {
         enum : std::uint8_t { waited_on = 1, mismatched };
@@ -204,7 +218,7 @@ private:
 Evidence evidence_for(const Snapshot &snapshot, const AnalysisOptions &options) {
     const nanoseconds apart = options.apart;
     Evidence evidence;
-    evidence.premises.group_collectives_are_current = !options.rules_only;
+    evidence.premises.waiters_are_settled = !options.rules_only;
     if (!options.rules_only) {
         evidence.premises.least_unbuffered = least_unbuffered(snapshot);
         evidence.premises.most_unbuffered = options.apart.count() * slowest_bytes_per_ms - 1;

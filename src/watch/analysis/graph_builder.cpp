@@ -104,13 +104,9 @@ Standing WaitForGraphBuilder::of_collective(int rank, const Dependency &dependen
         freeing = args == nullptr || has_class(args->call, CallClass::frees);
     }
     const std::optional<Node> missing = groups_.missing(object, dependency.ordinal, freeing);
-    standing.explained = missing || standing.hidden;
-    if (!missing) {
-        standing.matched = !standing.hidden && object.leaders_alike;
-        standing.excuse = dependency.runs_user_code ? graph_.always() : helpers(&object);
-        return standing;
-    }
+    if (!missing) return of_entered_collective(rank, dependency, object);
 
+    standing.explained = true;
     standing.awaited = standing.excuse = *missing;
     if (dependency.sync == SyncKind::everyone) {
         standing.proof = *missing;
@@ -131,6 +127,37 @@ Standing WaitForGraphBuilder::of_collective(int rank, const Dependency &dependen
                             call->bytes > 0 && may_be_buffered(call->bytes, 0);
     if (object.complete() && !dependency.runs_user_code && !may_finish)
         standing.proof = groups_.any_member(object);
+    return standing;
+}
+
+// Every listed member has entered a collective with this number, but perhaps not the same one.
+Standing WaitForGraphBuilder::of_entered_collective(int rank, const Dependency &dependency,
+                                                    const Object &object) {
+    Standing standing = {graph_.always(), graph_.never(),
+                         dependency.runs_user_code ? graph_.always() : helpers(&object)};
+    standing.explained = standing.hidden = !object.complete();
+    const ObjectState *own = object.alike() ? nullptr : objects_.view_of(object, rank);
+    const OtherCalls::Found others =
+        own != nullptr ? other_calls_.find(object, *own, dependency.ordinal) : OtherCalls::Found{};
+    const std::optional<Node> awaited = others.absent ? others.absent : others.far_ahead;
+    standing.matched = !standing.hidden && !awaited;
+    if (!awaited) return standing;
+
+    standing.explained = true;
+    standing.awaited = *awaited;
+    // Different calls can pair up inside an engine, and the collective may then only be slow.
+    const bool may_be_slow = others.most_bytes > premises_.most_unbuffered / object.listed;
+    if (!others.absent || standing.hidden || may_be_slow || dependency.runs_user_code ||
+        !premises_.waiters_are_settled)
+        return standing;
+    const bool needs_them = dependency.sync == SyncKind::everyone ||
+                            (dependency.sync == SyncKind::root &&
+                             form_of(objects_.view_of(object, dependency.peer),
+                                     dependency.ordinal) != form_of(own, dependency.ordinal));
+    if (!needs_them && may_be_buffered(others.most_bytes, 0)) return standing;
+    standing.proof =
+        dependency.sync == SyncKind::everyone ? *others.absent : groups_.any_member(object);
+    mismatched_.emplace_back(rank, standing.proof);
     return standing;
 }
 
@@ -190,7 +217,7 @@ Standing WaitForGraphBuilder::of_group_collective(int rank, const Dependency &de
     if (!group_collectives_) group_collectives_ = list_group_collectives(snapshot_);
     const bool present = std::ranges::binary_search(*group_collectives_,
                                                     std::pair(dependency.peer, dependency.object));
-    const Match absent = premises_.group_collectives_are_current ? Match::lacking : Match::unclear;
+    const Match absent = premises_.waiters_are_settled ? Match::lacking : Match::unclear;
     return matched(present ? Match::found : absent, dependency.peer);
 }
 

@@ -4,6 +4,7 @@
 #include "watch/analysis/groups.hpp"
 #include "watch/analysis/locks.hpp"
 #include "watch/analysis/messages.hpp"
+#include "watch/analysis/other_calls.hpp"
 
 #include <limits>
 
@@ -30,9 +31,9 @@ struct Premises {
     // The sizes of standard send that surely wait for a receive, once seen incomplete.
     std::int64_t least_unbuffered = 0;
     std::int64_t most_unbuffered = std::numeric_limits<std::int64_t>::max();
-    // A group collective leaves no count, so one that the peer has left looks like one that it
-    // never came to, until the waiter has had its chance to leave too.
-    bool group_collectives_are_current = true;
+    // Whether waiters have had the time to leave a call that could return. Until then, a peer that
+    // has done its part and gone on looks like one that never came.
+    bool waiters_are_settled = true;
 };
 
 class WaitForGraphBuilder {
@@ -46,12 +47,16 @@ public:
     // Of a blocked rank.
     Standing standing(int rank);
 
+    // Each rank that waits in a collective for members that made another call, with their node.
+    [[nodiscard]] std::span<const std::pair<int, Node>> mismatched() const { return mismatched_; }
+
     // Of every dependency that `standing` has seen, in order.
     [[nodiscard]] std::span<const DependencyStanding> dependencies() const { return dependencies_; }
 
 private:
     Standing of_dependency(int rank, const Dependency &dependency);
     Standing of_collective(int rank, const Dependency &dependency, const Object &object);
+    Standing of_entered_collective(int rank, const Dependency &dependency, const Object &object);
     Standing of_receive(int rank, const Dependency &dependency, const Object *object);
     Standing of_send(int rank, const Dependency &dependency);
     Standing of_group_collective(int rank, const Dependency &dependency);
@@ -71,12 +76,14 @@ private:
     Objects objects_;
     Graph graph_;
     Groups groups_;
+    OtherCalls other_calls_{objects_, graph_};
     Locks locks_;
     Messages messages_;
     std::optional<std::vector<std::pair<int, ObjectId>>>
         group_collectives_;                                            // rank and key, ascending
     std::vector<Node> of_waits_, of_dependencies_, awaited_, excuses_; // scratch
     std::vector<DependencyStanding> dependencies_;
+    std::vector<std::pair<int, Node>> mismatched_;
     std::vector<Node> last_awaited_;
     Node last_awaited_node_;
 };

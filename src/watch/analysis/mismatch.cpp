@@ -8,22 +8,12 @@
 namespace exeunt::watch::analysis {
 namespace {
 
-// What decides whether two calls can meet in the engine.
-using Form = std::pair<CallName, int>;
-
 struct Held {
     const Object *object = nullptr;
     std::uint64_t ordinal = 0;
     int rank = 0;
     bool runs_user_code = false;
 };
-
-// The groups of an intercommunicator name one root differently.
-std::optional<Form> form_of(const ObjectState *state, std::uint64_t ordinal) {
-    const CollectiveArgs *args = state != nullptr ? args_at(*state, ordinal) : nullptr;
-    if (args == nullptr) return std::nullopt;
-    return Form{args->call, state->side == 0 ? args->root : no_root};
-}
 
 // Calls that move data can pair up by luck, such as a gather with a gatherv. These cannot.
 bool pairs_with_no_other(const Form &form) {

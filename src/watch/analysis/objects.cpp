@@ -130,6 +130,13 @@ const CollectiveArgs *args_at(const ObjectState &state, std::uint64_t ordinal) {
     return age < state.recent.size() ? &state.recent[state.recent.size() - 1 - age] : nullptr;
 }
 
+// The groups of an intercommunicator name one root differently, so it is left out there.
+std::optional<Form> form_of(const ObjectState *state, std::uint64_t ordinal) {
+    const CollectiveArgs *args = state != nullptr ? args_at(*state, ordinal) : nullptr;
+    if (args == nullptr) return std::nullopt;
+    return Form{args->call, state->side == 0 ? args->root : no_root};
+}
+
 bool same_args(const CollectiveArgs &one, const CollectiveArgs &other) {
     return one.root == other.root && one.bytes == other.bytes && same_text(one.op, other.op) &&
            same_text(one.call, other.call);

@@ -4,6 +4,8 @@
 #include "watch/analysis/buckets.hpp"
 #include "watch/schema/snapshot.hpp"
 
+#include <optional>
+
 namespace exeunt::watch::analysis {
 
 struct Member {
@@ -65,6 +67,12 @@ private:
 
 // Null if the rank has not entered that collective, or has forgotten it.
 const CollectiveArgs *args_at(const ObjectState &state, std::uint64_t ordinal);
+
+// The call and its root, which decide whether two collectives can match in the engine.
+using Form = std::pair<CallName, int>;
+
+// Nothing where args_at gives null, or without a state.
+std::optional<Form> form_of(const ObjectState *state, std::uint64_t ordinal);
 
 bool same_args(const CollectiveArgs &one, const CollectiveArgs &other);
 

@@ -20,6 +20,8 @@ libcore_la_SOURCES += \
 	src/watch/analysis/mismatch.hpp \
 	src/watch/analysis/objects.cpp \
 	src/watch/analysis/objects.hpp \
+	src/watch/analysis/other_calls.cpp \
+	src/watch/analysis/other_calls.hpp \
 	src/watch/analysis/traffic.cpp \
 	src/watch/analysis/traffic.hpp \
 	src/watch/analysis/waits_for.cpp \

@@ -85,20 +85,36 @@ private:
     }
 
     void add_objects() {
-        std::vector<std::pair<ObjectId, Facts>> awaited;
-        std::vector<std::pair<ObjectId, Facts>> others;
+        struct Listed {
+            ObjectId id;
+            Facts facts;
+            std::uint64_t entered;
+            std::vector<Site> sites;
+        };
+        std::vector<Listed> awaited;
+        std::vector<Listed> others;
         objects::registry.visit_comm_states([&](const objects::Object &object) {
             auto &list = awaited_.contains(object.comm_state->id) ? awaited : others;
             if (object.comm_state->foreign || list.size() == most_objects) return;
-            list.emplace_back(object.comm_state->id,
-                              objects::Registry::facts_while_visiting(object));
+            const CollectiveLog::View view = object.comm_state->log.view();
+            list.push_back({object.comm_state->id, objects::Registry::facts_while_visiting(object),
+                            view.entered, object.comm_state->log.sites(view.entered)});
             addresses_.insert(object.comm_state->log.limit.cause.return_address);
-            for (const auto &entry : object.comm_state->log.view().recent)
-                addresses_.insert(entry.return_address);
+            for (const auto &entry : view.recent) addresses_.insert(entry.return_address);
         });
         for (const auto *list : {&awaited, &others})
-            for (const auto &[id, facts] : *list)
-                detail_.objects.push_back({id, facts.label, located(facts.made)});
+            for (const auto &[id, facts, entered, sites] : *list)
+                detail_.objects.push_back(
+                    {id, facts.label, located(facts.made), entered, past_calls(sites)});
+    }
+
+    std::vector<PastCall> past_calls(const std::vector<Site> &sites) {
+        std::vector<PastCall> calls;
+        for (const Site &site : sites) {
+            calls.push_back({site.call->family, process_.key_of(site.return_address)});
+            addresses_.insert(site.return_address);
+        }
+        return calls;
     }
 
     void add_last_calls() {

@@ -1,5 +1,6 @@
 // Facts beside the finding that often explain it.
 #include "report/wording.hpp"
+#include "watch/explain/call_sites.hpp"
 #include "watch/explain/calls.hpp"
 #include "watch/explain/summary.hpp"
 
@@ -168,6 +169,8 @@ std::vector<std::string> hints(const ReportInput &input, Names &names) {
     Lines lines;
     if (input.job.partial) add_silent_nodes(lines, input.snapshot);
     if (input.outcome == Outcome::deferred) return lines;
+    if (std::string hint = different_lines_hint(input, names); !hint.empty())
+        lines.push_back(std::move(hint));
     if (input.findings.verdict == Verdict::stall) {
         add_crowding(lines, input.snapshot, names);
         std::ranges::move(why_unproven(input, names), std::back_inserter(lines));

@@ -1,5 +1,7 @@
 libcore_la_SOURCES += \
 	src/watch/explain/advice.cpp \
+	src/watch/explain/call_sites.cpp \
+	src/watch/explain/call_sites.hpp \
 	src/watch/explain/calls.cpp \
 	src/watch/explain/calls.hpp \
 	src/watch/explain/compose.cpp \

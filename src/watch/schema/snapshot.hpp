@@ -219,10 +219,17 @@ struct SiteDetail {
     symbolize::SourceFrame at;
 };
 
+struct PastCall {
+    CallName call;
+    SiteKey site = 0;
+};
+
 struct ObjectDetail {
     ObjectId id = no_object;
     std::string label; // "MPI_COMM_WORLD", "window 3", "communicator 2 \"rows\""
     CallAt made;       // no call for a predefined object
+    std::uint64_t entered = 0;
+    std::vector<PastCall> calls = {}; // its last collectives; the last is number `entered`
 };
 
 struct LiveObjects {

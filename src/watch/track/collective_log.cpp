@@ -29,9 +29,10 @@ CollectiveLog::View CollectiveLog::view() const {
         view.recent.clear();
         const std::uint64_t kept = std::min<std::uint64_t>(view.entered, remembered);
         for (std::uint64_t number = view.entered - kept; number < view.entered; number++) {
-            const Cell &cell = (*ring)[number % remembered];
+            const Cell &cell = ring->cells[number % remembered];
+            const Site site = ring->sites[number % remembered_sites].get();
             view.recent.push_back(
-                {{cell.call, cell.root, cell.op, cell.bytes}, cell.return_address});
+                {{site.call, cell.root, cell.op, cell.bytes}, site.return_address});
         }
 
         const auto is_unwritten = [](const Entry &entry) { return entry.args.call == nullptr; };
@@ -44,6 +45,17 @@ CollectiveLog::View CollectiveLog::view() const {
         return view;
     }
     return {.recent = {}, .torn = true};
+}
+
+std::vector<Site> CollectiveLog::sites(std::uint64_t entered) const {
+    const Ring *ring = ring_.load(std::memory_order_acquire);
+    std::vector<Site> sites;
+    const std::uint64_t kept = std::min<std::uint64_t>(entered, remembered_sites);
+    for (std::uint64_t number = entered - kept; number < entered; number++)
+        sites.push_back(ring->sites[number % remembered_sites].get());
+    if (std::ranges::count(sites, nullptr, &Site::call) > 0 || view().entered != entered)
+        sites.clear();
+    return sites;
 }
 
 } // namespace exeunt::watch

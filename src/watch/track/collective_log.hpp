@@ -28,7 +28,8 @@ struct LoggedArgs {
 
 class CollectiveLog {
 public:
-    static constexpr std::size_t remembered = 8;
+    static constexpr std::size_t remembered = 8;         // with their arguments, for every snapshot
+    static constexpr std::size_t remembered_sites = 128; // for a report
 
     struct Entry {
         LoggedArgs args;
@@ -43,13 +44,15 @@ public:
     };
 
     struct Cell {
-        Relaxed<const CallInfo *> call;
-        Relaxed<const void *> return_address;
+
         Relaxed<std::int64_t> bytes;
         Relaxed<int> root;
         Relaxed<std::uint8_t> op;
     };
-    using Ring = std::array<Cell, remembered>;
+    struct Ring {
+        std::array<Cell, remembered> cells;
+        std::array<SharedSite, remembered_sites> sites;
+    };
 
     CollectiveLog() = default;
     ~CollectiveLog() { delete ring_.load(); }
@@ -81,6 +84,8 @@ public:
 
     // From any thread.
     [[nodiscard]] View view() const;
+    // Of the collectives up to number `entered`, oldest first. Empty if another has begun since.
+    [[nodiscard]] std::vector<Site> sites(std::uint64_t entered) const;
 
     ObjectLimit limit;
 
@@ -99,9 +104,8 @@ private:
         const LockIfConcurrent guard(writing_);
         // Even if threads race below MPI_THREAD_MULTIPLE, the last of them leaves it even.
         const std::uint64_t writing = version_.begin_write();
-        Cell &cell = ring[writing / 2 % remembered];
-        cell.call = args.call;
-        cell.return_address = return_address;
+        ring.sites[writing / 2 % remembered_sites].set({args.call, return_address});
+        Cell &cell = ring.cells[writing / 2 % remembered];
         cell.bytes = args.bytes;
         cell.root = args.root;
         cell.op = args.op;

@@ -114,3 +114,49 @@ UNIT_TEST(analysis_mismatch, counts_a_missing_call_only_at_the_end_and_a_leak_ne
     divergence = divergence_of(job, true);
     ck_assert(divergence.ordinal == 1 && divergence.sides.at(0).args.call == forgotten_call);
 }
+
+namespace {
+
+// Rank 0 has left a broadcast and waits for a message from rank 1, which is in `held` with rank 2.
+JobBuilder root_ran_ahead(const CollectiveArgs &held = {"MPI_Barrier"}) {
+    JobBuilder job(3);
+    job.enter(0, {"MPI_Bcast", 0, "", 4});
+    job.block(0, {receive_from(1)});
+    for (const int rank : {1, 2}) job.block_in(rank, held);
+    return job;
+}
+
+} // namespace
+
+UNIT_TEST(analysis_mismatch, is_found_when_one_side_is_stuck_in_a_later_call) {
+    const Findings findings = judge(root_ran_ahead());
+    ck_assert(findings.verdict == Verdict::mismatch && findings.stuck == Ranks({0, 1, 2}));
+    ck_assert(findings.divergence.value_or(Divergence{}).sides.at(0).ranks == Ranks{0});
+    ck_assert(looks_deadlocked(root_ran_ahead().snapshot));
+}
+
+UNIT_TEST(analysis_mismatch, is_not_found_while_the_side_that_ran_ahead_may_still_join) {
+    JobBuilder running = root_ran_ahead();
+    running[0].run_state = RunState::running;
+    running[0].waits.clear();
+    ck_assert(is_silent(running, long_apart));
+
+    JobBuilder joined = root_ran_ahead();
+    joined.enter(0, {"MPI_Barrier"});
+    ck_assert(is_silent(joined));
+
+    ck_assert(is_silent(root_ran_ahead({"MPI_Allreduce", no_root, "MPI_SUM", 1'000'000'000})));
+    ck_assert(is_silent(root_ran_ahead(), {.rules_only = true}));
+}
+
+UNIT_TEST(analysis_mismatch, without_proof_is_not_laid_to_the_engine) {
+    JobBuilder far_ahead = root_ran_ahead();
+    far_ahead.view(0, world_id).entered = 100;
+    const JobBuilder large = root_ran_ahead({"MPI_Allreduce", no_root, "MPI_SUM", INT64_MAX});
+    const JobBuilder other_size = odd_one_out({"MPI_Allreduce", no_root, "MPI_SUM", 8},
+                                              {"MPI_Allreduce", no_root, "MPI_SUM", 4});
+    for (const JobBuilder &job : {far_ahead, large, other_size}) {
+        const Findings findings = judge(job, long_apart);
+        ck_assert(findings.verdict == Verdict::stall && findings.engine_suspects.empty());
+    }
+}

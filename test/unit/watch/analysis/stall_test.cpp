@@ -75,3 +75,13 @@ UNIT_TEST(analysis_stall, is_all_that_a_silent_node_allows) {
     ck_assert(is(judge(barrier, long_apart), Verdict::stall, {0}, {0}));
     ck_assert(judge(barrier, long_apart).engine_suspects.empty());
 }
+
+UNIT_TEST(analysis_stall, tells_the_dependencies_that_cannot_complete_from_the_others) {
+    JobBuilder job(4);
+    job.block(0, {job.enter(0, {"MPI_Ibarrier"}), receive_from(3), receive_from(1)});
+    for (const int rank : {1, 2, 3}) job.enter(rank, {"MPI_Ibarrier"});
+    job.block(1, {receive_from(0)});
+    const WaitsFor waits = judge(job).waits.value_or(WaitsFor{});
+    ck_assert(std::ranges::equal(waits.prospects_of(job[0], 0),
+                                 std::array{Prospect::matched, Prospect::open, Prospect::held}));
+}
