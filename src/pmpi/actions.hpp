@@ -14,4 +14,5 @@
 #include "pmpi/pt2pt/messages.hpp"
 #include "pmpi/request/completion.hpp"
 #include "pmpi/request/generalized.hpp"
+#include "pmpi/request/polling.hpp"
 #include "pmpi/rma/one_sided.hpp"

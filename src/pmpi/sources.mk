@@ -48,6 +48,8 @@ libexeunt_la_SOURCES += \
 	src/pmpi/request/generalized.hpp \
 	src/pmpi/request/polled_waitall.cpp \
 	src/pmpi/request/polled_waitall.hpp \
+	src/pmpi/request/polling.cpp \
+	src/pmpi/request/polling.hpp \
 	src/pmpi/request/requests.cpp \
 	src/pmpi/request/requests.hpp \
 	src/pmpi/rma/one_sided.cpp \

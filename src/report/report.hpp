@@ -39,6 +39,7 @@ struct BlockedCall {
     CallSite inside;               // the call that ran the callback which made this one
     std::vector<Request> requests; // those that lack a partner, the likeliest cause first
     int matched_requests = 0;      // the others
+    bool polls = false; // it does not block: the program repeats it, and does nothing else
 
     bool operator==(const BlockedCall &) const = default;
 };

@@ -89,6 +89,7 @@ void fields(is<BlockedCall> auto &call, auto &&field) {
     field("inside", call.inside);
     field("requests", call.requests);
     field("matched_requests", call.matched_requests);
+    field("polls", call.polls);
 }
 
 void fields(is<Group> auto &group, auto &&field) {

@@ -125,18 +125,19 @@ void add_group(Lines &lines, const Group &group, std::size_t width, const Budget
     if (group.calls.empty()) lines.add_row(step, ranks, width, standing_text(group));
     const auto calls = first(group.calls, budget.items);
     for (const BlockedCall &call : calls) {
-        std::string text = call_text(call.site, call.arguments);
+        std::string text = call_prefix(group, call) + call_text(call.site, call.arguments);
         if (&call == calls.data()) {
             const std::string waiting = waiting_text(group);
             lines.add_row(step, ranks, width, waiting.empty() ? text : text.append(", " + waiting));
         } else {
-            lines.add_row(step, "", width, "another thread: " + text);
+            lines.add_row(step, "", width, text);
         }
         for (const std::string &note : call_notes(group, call, budget.items))
             lines.add(under, note);
     }
     if (calls.size() < group.calls.size())
-        lines.add(under, "and " + counted(group.calls.size() - calls.size(), "more thread"));
+        lines.add(under, "and " + counted(group.calls.size() - calls.size(),
+                                          group.calls.back().polls ? "more call" : "more thread"));
     if (!group.locks.empty()) lines.add(under, locks_text(group));
 }
 

@@ -121,6 +121,12 @@ std::string waiting_text(const Group &group) {
            to_text(group.example_waits_for, 4) + ")";
 }
 
+std::string call_prefix(const Group &group, const BlockedCall &call) {
+    const bool first = &call == group.calls.data();
+    if (call.polls) return first ? "polling with " : "also polling with ";
+    return first ? "" : "another thread: ";
+}
+
 std::vector<std::string> call_notes(const Group &group, const BlockedCall &call,
                                     std::size_t most_items) {
     std::vector<std::string> notes;

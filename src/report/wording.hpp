@@ -34,6 +34,9 @@ std::string standing_text(const Group &group);
 // "waits for ranks 1-63", or nothing if the group waits for no rank.
 std::string waiting_text(const Group &group);
 
+// What goes before a group's call: "another thread: ", "polling with ", or nothing.
+std::string call_prefix(const Group &group, const BlockedCall &call);
+
 // The lines that belong under a call: its requests, its callback and its callers.
 std::vector<std::string> call_notes(const Group &group, const BlockedCall &call,
                                     std::size_t most_items);

@@ -1,4 +1,5 @@
 #include "pmpi/pt2pt/messages.hpp"
+#include "pmpi/request/polling.hpp"
 
 namespace exeunt::pmpi {
 namespace {
@@ -62,13 +63,16 @@ int probe(Slot &slot, Forward forward, const Object *comm, int rank, int tag) {
     return block(slot, forward, watch::Waiting::probe);
 }
 
-int try_matched_probe(Slot & /*slot*/, Forward forward, const Object *comm, const int *flag,
-                      MPI_Status *&status) {
+int try_matched_probe(Slot &slot, Forward forward, const Object *comm, int source, int tag,
+                      const int *flag, MPI_Status *&status) {
     MPI_Status own;
     MPI_Status *const given = status;
     if (status == MPI_STATUS_IGNORE) status = &own;
-    const int error = forward();
-    if (error == MPI_SUCCESS && *flag != 0 && comm != nullptr) count_by_status(*comm, *status);
+    const int error = try_probe(slot, forward, comm, source, tag, flag);
+    if (error == MPI_SUCCESS && *flag != 0 && comm != nullptr) {
+        slot.polls().note_progress();
+        count_by_status(*comm, *status);
+    }
     status = given;
     return error;
 }

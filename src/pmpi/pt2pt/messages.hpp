@@ -116,7 +116,7 @@ int exchange(Slot &slot, Forward forward, Object *comm, int destination, int sen
 int post_exchange(Slot &slot, Forward forward, Object *comm, int destination, int send_tag,
                   int source, int receive_tag, MPI_Request *request);
 int probe(Slot &slot, Forward forward, const Object *comm, int rank, int tag);
-int try_matched_probe(Slot &slot, Forward forward, const Object *comm, const int *flag,
-                      MPI_Status *&status);
+int try_matched_probe(Slot &slot, Forward forward, const Object *comm, int source, int tag,
+                      const int *flag, MPI_Status *&status);
 
 } // namespace exeunt::pmpi

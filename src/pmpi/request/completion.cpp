@@ -2,6 +2,7 @@
 
 #include "pmpi/pt2pt/messages.hpp"
 #include "pmpi/request/polled_waitall.hpp"
+#include "pmpi/request/polling.hpp"
 
 #include <algorithm>
 #include <span>
@@ -88,6 +89,13 @@ public:
 
     [[nodiscard]] std::size_t size() const { return records_.size(); }
 
+    // A test also succeeds on null and inactive requests, again and again.
+    [[nodiscard]] bool any_is_active() const {
+        return std::ranges::any_of(records_, [](const Request *request) {
+            return request != nullptr && request->state == Request::State::active;
+        });
+    }
+
     // Whether one of them is sure to be complete already.
     [[nodiscard]] bool any_is_untracked() const {
         for (std::size_t index = 0; index < records_.size(); index++)
@@ -140,21 +148,23 @@ private:
     bool failed_ = true;
 };
 
-} // namespace
+enum class Blocks : bool { no, yes };
 
-[[gnu::flatten]] int complete_all(Slot &slot, Forward forward, Blocks blocks, int count,
-                                  MPI_Request *handles, const int *flag, MPI_Status *&statuses) {
+int try_all(Slot &slot, Forward forward, int count, MPI_Request *handles, const int *flag,
+            MPI_Status *&statuses) {
     Claims claims(slot, count, handles, statuses, count);
-    const int error = blocks == Blocks::yes ? claims.wait_for_all(slot, forward) : forward();
+    const int error = forward();
     if (error != MPI_SUCCESS) return error;
     claims.succeed();
-    if (flag == nullptr || *flag != 0) claims.complete_every_one();
+    if (flag != nullptr && *flag == 0) return error;
+    if (claims.any_is_active()) slot.polls().note_progress();
+    claims.complete_every_one();
     return error;
 }
 
-[[gnu::flatten]] int complete_some(Slot &slot, Forward forward, Blocks blocks, int count,
-                                   MPI_Request *handles, const int *completed, const int *indices,
-                                   MPI_Status *&statuses) {
+template <Blocks blocks>
+int complete_some(Slot &slot, Forward forward, int count, MPI_Request *handles,
+                  const int *completed, const int *indices, MPI_Status *&statuses) {
     Claims claims(slot, count, handles, statuses, completed == nullptr ? 1 : count);
     const int error = blocks == Blocks::no ? forward()
                       : claims.any_is_untracked()
@@ -163,10 +173,69 @@ private:
     if (error != MPI_SUCCESS) return error;
     claims.succeed();
     const int how_many = completed != nullptr ? *completed : 1; // MPI_UNDEFINED is negative
-    for (int nth = 0; nth < how_many; nth++)
-        if (static_cast<std::size_t>(indices[nth]) < claims.size())
-            claims.complete(indices[nth], nth);
+    for (int nth = 0; nth < how_many; nth++) {
+        if (static_cast<std::size_t>(indices[nth]) >= claims.size()) continue;
+        if constexpr (blocks == Blocks::no) slot.polls().note_progress();
+        claims.complete(indices[nth], nth);
+    }
     return error;
+}
+
+// These are apart so that the callers' arguments can stay in registers.
+[[gnu::cold, gnu::noinline]] int sample_all(Slot &slot, Forward forward, int count,
+                                            MPI_Request *handles, const int *flag,
+                                            MPI_Status *&statuses) {
+    const auto poll = [&] { return try_all(slot, forward, count, handles, flag, statuses); };
+    return sample_test(slot, poll, count, handles, flag);
+}
+
+[[gnu::cold, gnu::noinline]] int sample_some(Slot &slot, Forward forward, int count,
+                                             MPI_Request *handles, const int *completed,
+                                             const int *indices, MPI_Status *&statuses,
+                                             const int *result) {
+    const auto poll = [&] {
+        return complete_some<Blocks::no>(slot, forward, count, handles, completed, indices,
+                                         statuses);
+    };
+    return sample_test(slot, poll, count, handles, result);
+}
+
+} // namespace
+
+[[gnu::flatten]] int wait_all(Slot &slot, Forward forward, int count, MPI_Request *handles,
+                              MPI_Status *&statuses) {
+    Claims claims(slot, count, handles, statuses, count);
+    const int error = claims.wait_for_all(slot, forward);
+    if (error != MPI_SUCCESS) return error;
+    claims.succeed();
+    claims.complete_every_one();
+    return error;
+}
+
+[[gnu::flatten]] int test_all(Slot &slot, Forward forward, int count, MPI_Request *handles,
+                              const int *flag, MPI_Status *&statuses) {
+    if (is_sampled(slot)) [[unlikely]]
+        return sample_all(slot, forward, count, handles, flag, statuses);
+    return try_all(slot, forward, count, handles, flag, statuses);
+}
+
+// With a constant count the compiler drops the loops over the array.
+[[gnu::flatten]] int test_one(Slot &slot, Forward forward, MPI_Request *handle, const int *flag,
+                              MPI_Status *&status) {
+    return test_all(slot, forward, 1, handle, flag, status);
+}
+
+[[gnu::flatten]] int wait_some(Slot &slot, Forward forward, int count, MPI_Request *handles,
+                               const int *completed, const int *indices, MPI_Status *&statuses) {
+    return complete_some<Blocks::yes>(slot, forward, count, handles, completed, indices, statuses);
+}
+
+[[gnu::flatten]] int test_some(Slot &slot, Forward forward, int count, MPI_Request *handles,
+                               const int *completed, const int *indices, MPI_Status *&statuses,
+                               const int *result) {
+    if (is_sampled(slot)) [[unlikely]]
+        return sample_some(slot, forward, count, handles, completed, indices, statuses, result);
+    return complete_some<Blocks::no>(slot, forward, count, handles, completed, indices, statuses);
 }
 
 } // namespace exeunt::pmpi

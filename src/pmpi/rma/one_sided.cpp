@@ -3,6 +3,7 @@
 #include "objects/lock_rules.hpp"
 #include "pmpi/coll/collectives.hpp"
 #include "pmpi/errors/errors.hpp"
+#include "pmpi/request/polling.hpp"
 
 namespace exeunt::pmpi {
 namespace {
@@ -63,6 +64,15 @@ int wait_for_each(Slot &slot, Forward forward, const Object &window, const std::
     slot.set_peers(ranks);
     slot.wait.set_receive({window.comm_state->id, watch::any_rank, tag});
     return block(slot, forward, watch::Waiting::each_peer);
+}
+
+int test_each(Slot &slot, Forward forward, const Object &window, const std::vector<int> &ranks,
+              const int *flag) {
+    const int error = is_sampled(slot) && !window.comm_state->foreign
+                          ? sample_window_test(slot, forward, window.comm_state->id, ranks, flag)
+                          : forward();
+    if (error == MPI_SUCCESS && *flag != 0) slot.polls().note_progress();
+    return error;
 }
 
 void end_pscw(const Object &window, Role role, const std::vector<int> &ranks, int tag) {
@@ -151,9 +161,10 @@ int wait_window(Slot &slot, Forward forward, Object *window, const int *flag) {
     const auto pscw_epoch =
         window == nullptr ? std::nullopt : epochs_of(*window).pscw_epoch(Role::exposure);
     if (!pscw_epoch) return forward();
-    const int error = flag != nullptr ? forward()
-                                      : wait_for_each(slot, forward, *window,
-                                                      pscw_epoch->world_ranks, watch::complete_tag);
+    const int error =
+        flag != nullptr
+            ? test_each(slot, forward, *window, pscw_epoch->world_ranks, flag)
+            : wait_for_each(slot, forward, *window, pscw_epoch->world_ranks, watch::complete_tag);
     if (error == MPI_SUCCESS && (flag == nullptr || *flag != 0))
         end_pscw(*window, Role::exposure, pscw_epoch->world_ranks, watch::complete_tag);
     return error;

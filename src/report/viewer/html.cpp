@@ -70,7 +70,8 @@ void add_group(Markup &page, const Job &job, std::size_t index) {
              role_tag(group.role));
     if (group.calls.empty()) page.add("{}", standing_text(group));
     for (const BlockedCall &call : group.calls) {
-        page.add("{}<ul>", code(call_text(call.site, call.arguments), call.site.at));
+        page.add("{}{}<ul>", call_prefix(group, call),
+                 code(call_text(call.site, call.arguments), call.site.at));
         for (const std::string &note : call_notes(group, call, all))
             page.add("<li><code>{}</code></li>", note);
         page.add("</ul>");

@@ -37,19 +37,26 @@ std::uint64_t count(nanoseconds time) {
     return static_cast<std::uint64_t>(std::max(time, 1ns).count());
 }
 
+// Without the calls of polling loops, which samples find one by one.
+std::span<const Wait> blocking_calls(const RankState &state) {
+    return {state.waits.begin(), std::ranges::find_if(state.waits, &Wait::polls)};
+}
+
 bool is_unchanged(const RankState &before, const RankState &after) {
     return before.run_state == RunState::blocked && after.run_state == RunState::blocked &&
-           before.activity == after.activity && before.waits.size() == after.waits.size();
+           before.activity == after.activity &&
+           blocking_calls(before).size() == blocking_calls(after).size();
 }
 
 bool is_settled(const RankState &before, const RankState &after, std::uint64_t cpu_ns) {
-    return std::ranges::equal(before.waits, after.waits, [&](const Wait &then, const Wait &now) {
-        // A signal handler's sleep or CPU time gives the engine no chance.
-        if (then.interruptions != now.interruptions) return false;
-        const std::uint64_t enough = now.naps ? cpu_ns / napping_share : cpu_ns;
-        return (then.asleep && now.asleep && !now.naps) ||
-               (now.cpu_ns > then.cpu_ns && now.cpu_ns - then.cpu_ns >= enough);
-    });
+    return std::ranges::equal(
+        blocking_calls(before), blocking_calls(after), [&](const Wait &then, const Wait &now) {
+            // A signal handler's sleep or CPU time gives the engine no chance.
+            if (then.interruptions != now.interruptions) return false;
+            const std::uint64_t enough = now.naps ? cpu_ns / napping_share : cpu_ns;
+            return (then.asleep && now.asleep && !now.naps) ||
+                   (now.cpu_ns > then.cpu_ns && now.cpu_ns - then.cpu_ns >= enough);
+        });
 }
 
 // The total falls when a thread ends, which is a change too.

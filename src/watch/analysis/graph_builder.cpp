@@ -48,6 +48,7 @@ Standing WaitForGraphBuilder::standing(int rank) {
             whole.explained = whole.explained || part.explained;
             whole.hidden = whole.hidden || part.hidden;
         }
+        if (wait.polls) of_dependencies_.assign(1, graph_.always());
         const bool one_will_do = wait.any_dependency && !wait.dependencies.empty();
         of_waits_.push_back(one_will_do ? graph_.any_of(of_dependencies_)
                                         : graph_.all_of(of_dependencies_));

@@ -130,7 +130,7 @@ Mismatches find_mismatches(const Snapshot &snapshot, const Objects &objects, con
     for (std::size_t rank = 0; rank < snapshot.ranks.size(); ++rank) {
         if (settled[rank] == 0 || snapshot.ranks[rank].is_limited(LimitScope::rank)) continue;
         for (const Wait &wait : snapshot.ranks[rank].waits) {
-            if (wait.dependencies.size() != 1 && can_move[rank] != 0) continue;
+            if (wait.polls || (wait.dependencies.size() != 1 && can_move[rank] != 0)) continue;
             add_held(objects, static_cast<int>(rank), wait, unsorted);
         }
     }

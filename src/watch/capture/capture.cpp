@@ -2,6 +2,7 @@
 
 #include "objects/epochs.hpp"
 #include "watch/capture/dependencies.hpp"
+#include "watch/capture/polls.hpp"
 
 #include <algorithm>
 
@@ -38,18 +39,19 @@ public:
             rank_.activity += sequences[index];
             if (sequences[index] % 2 == 1) blocked_.push_back(slots[index]);
         }
+        polling_ = options.exiting ? Polling{} : read_polling(slots, process_);
+        const bool waits = !blocked_.empty() || !polling_.threads.empty();
         add_comm_states(false);
         add_other_objects(options.world_size);
-        if (!blocked_.empty() || options.exiting) {
+        if (waits || options.exiting) {
             rank_.ledger = tracked_.ledger.lines();
             add_held_locks();
         }
-        const bool stopped = !blocked_.empty() && !add_waits();
+        const bool stopped = waits && !add_waits();
         for (const RankLimits::Entry &limit : tracked_.limits.entries()) add_limit(limit);
 
         fence(std::memory_order_acquire);
-        const bool stood_still =
-            !blocked_.empty() && sequences_of(tracked_.slots.all()) == sequences;
+        const bool stood_still = waits && sequences_of(tracked_.slots.all()) == sequences;
         rank_.run_state = stopped       ? RunState::unwatched
                           : stood_still ? RunState::blocked
                                         : RunState::running;
@@ -161,13 +163,41 @@ private:
             rank_.waits.push_back(std::move(wait));
         }
         rank_.posted = reader.posted();
+        if (!polling_.threads.empty()) return add_polls(reader);
         add_other_threads();
+        return true;
+    }
+
+    // False if a thread is stopped.
+    bool add_polls(const DependencyReader &reader) {
+        limit_proof(rank_, LimitScope::threads, LimitReason::polling);
+        for (const PolledSite &polled : polling_.sites) {
+            rank_.waits.push_back(reader.wait_of(polled));
+            // Engines hand nonblocking I/O to other threads, so nothing here shows its progress.
+            if (reader.does_io(polled)) rank_.activity += ++signs_of_life;
+        }
+        // A loop that also begins messages is getting on, though it neither blocks nor completes
+        // any.
+        for (const LedgerLine &line : rank_.ledger) rank_.activity += line.sent;
+        std::set<int> waiting;
+        for (const Slot *slot : blocked_) waiting.insert(slot->thread_id);
+        for (const Slot *slot : polling_.threads) {
+            waiting.insert(slot->thread_id);
+            const ThreadUse use = process_.thread_use(slot->thread_id).value_or(ThreadUse{});
+            if (use.stopped) return false;
+            rank_.activity += slot->polls().progress;
+        }
+        // At any thread level, the loop may only be passing the time while other threads compute.
+        for (const ThreadId &thread : process_.program_threads())
+            if (!waiting.contains(thread.tid))
+                rank_.other_cpu_ns += process_.thread_use(thread.tid).value_or(ThreadUse{}).cpu_ns;
         return true;
     }
 
     const Tracker &tracked_;
     const RankProcess &process_;
     std::vector<Slot *> blocked_;
+    Polling polling_;
     RankState rank_;
 };
 

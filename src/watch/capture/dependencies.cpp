@@ -130,6 +130,31 @@ Wait DependencyReader::wait_of(Slot &slot) const {
     return wait;
 }
 
+Wait DependencyReader::wait_of(const PolledSite &polled) const {
+    Wait wait = {.call = polled.site.call->name,
+                 .site = process_.key_of(polled.site.return_address),
+                 .polls = true};
+    for (const Active &one : active_)
+        if (polled.requests.contains(one.sequence)) wait.dependencies.push_back(one.dependency);
+    for (const Envelope &from : polled.messages) {
+        const Dependency probe = {.kind = DependencyKind::receive,
+                                  .object = from.object,
+                                  .peer = from.peer,
+                                  .tag = from.tag};
+        wait.dependencies.push_back(numbered(probe, after_all_requests));
+    }
+    if (wait.dependencies.empty())
+        limit_proof(wait.dependencies.emplace_back(), LimitReason::unmodelled_wait);
+    fold_dependencies(wait);
+    return wait;
+}
+
+bool DependencyReader::does_io(const PolledSite &polled) const {
+    return std::ranges::any_of(active_, [&](const Active &one) {
+        return polled.requests.contains(one.sequence) && one.request->wait.traits.get().does_io;
+    });
+}
+
 bool DependencyReader::does_io(const Slot &slot) const {
     if (!waits_on_requests(slot)) return slot.wait.traits.get().does_io;
     return std::ranges::any_of(active_, [&](const Active &one) {

@@ -14,7 +14,9 @@ public:
                      const std::vector<Slot *> &blocked);
 
     [[nodiscard]] Wait wait_of(Slot &slot) const;
+    [[nodiscard]] Wait wait_of(const PolledSite &polled) const;
     [[nodiscard]] bool does_io(const Slot &slot) const;
+    [[nodiscard]] bool does_io(const PolledSite &polled) const;
     [[nodiscard]] std::vector<PostedReceive> posted() const;
 
 private:

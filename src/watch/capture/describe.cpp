@@ -4,6 +4,7 @@
 #include "objects/registry.hpp"
 #include "util/job.hpp"
 #include "watch/capture/dependencies.hpp"
+#include "watch/capture/polls.hpp"
 #include "watch/track/tracker.hpp"
 
 #include <unistd.h>
@@ -68,13 +69,22 @@ private:
                                     as_number(frame.frame_pointer)}),
                  located(slot->outer_site())});
         }
+        for (const PolledSite &polled : read_polling(tracker.slots.all(), process_).sites) {
+            for (const Dependency &dependency : reader.wait_of(polled).dependencies)
+                awaited_.insert(dependency.object);
+            polled_requests_.insert(polled.requests.begin(), polled.requests.end());
+            addresses_.insert(polled.site.return_address);
+            detail_.waits.push_back({symbolize::users_frames(polled.stack), {}});
+        }
     }
 
     void add_requests() {
         std::set<const void *> sites;
         std::map<ObjectId, Site> collectives;
         tracker.requests.visit([&](const Request &request) {
-            if (request.claimed_by == unclaimed || sites.size() == most_request_sites) return;
+            const bool awaited =
+                request.claimed_by != unclaimed || polled_requests_.contains(request.sequence);
+            if (!awaited || sites.size() == most_request_sites) return;
             sites.insert(request.begun.return_address);
             if (request.members > 0) collectives.emplace(request.wait.object, request.begun.get());
         });
@@ -140,6 +150,7 @@ private:
     const ThisProcess process_;
     std::vector<Slot *> blocked_;
     std::set<ObjectId> awaited_;
+    std::set<std::uint64_t> polled_requests_;
     std::set<const void *> addresses_;
     RankDetail detail_;
 };

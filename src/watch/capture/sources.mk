@@ -9,6 +9,8 @@ libcore_la_SOURCES += \
 	src/watch/capture/engine_threads.hpp \
 	src/watch/capture/folding.cpp \
 	src/watch/capture/folding.hpp \
+	src/watch/capture/polls.cpp \
+	src/watch/capture/polls.hpp \
 	src/watch/capture/rank_process.cpp \
 	src/watch/capture/rank_process.hpp \
 	src/watch/capture/thread_pause.cpp \

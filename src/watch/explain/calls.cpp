@@ -132,14 +132,16 @@ int count_matched(const Wait &wait, std::span<const Prospect> prospects) {
 }
 
 // A rank describes itself after the snapshot. If it has moved on, its stack is another call's.
-bool is_same_call(const report::CallSite &site, const RankDetail &detail, std::size_t thread) {
+bool is_same_call(const report::BlockedCall &call, const RankDetail &detail, std::size_t thread) {
+    const report::CallSite &site = call.site;
     const std::string place = report::short_place(site.at);
     const auto is_there = [&](const symbolize::SourceFrame &frame) {
         return report::short_place(frame) == place;
     };
     const std::vector<symbolize::SourceFrame> &frames = detail.waits[thread].frames;
     if (!place.empty() && !frames.empty()) return std::ranges::any_of(frames, is_there);
-    return thread > 0 || detail.last_calls.empty() || detail.last_calls.back().call == site.call;
+    return thread > 0 || call.polls || detail.last_calls.empty() ||
+           detail.last_calls.back().call == site.call;
 }
 
 void add_frames(report::BlockedCall &call, const WaitDetail &detail) {
@@ -200,7 +202,8 @@ std::vector<report::BlockedCall> describe_calls(const RankState &state, const Wa
         if (!call.requests.empty())
             call.matched_requests = count_matched(wait, waits.prospects_of(state, thread));
         call.inside.call = wait.inside;
-        if (has_frames && is_same_call(call.site, *detail, thread))
+        call.polls = wait.polls;
+        if (has_frames && is_same_call(call, *detail, thread))
             add_frames(call, detail->waits[thread]);
     }
     return calls;

@@ -24,6 +24,7 @@ enum class LimitReason : std::uint8_t {
     ranks_may_fail,
     uncounted_start,
     // Of its threads.
+    polling,
     other_thread,
     // Of an object.
     failed_collective,

@@ -128,7 +128,7 @@ struct Dependency {
     [[nodiscard]] bool is_limited() const { return limit != LimitReason::none; }
 };
 
-// One thread in one blocking call.
+// One thread in one blocking call, or one of the calls of a polling loop. Those come last.
 struct Wait {
     CallName call;
     SiteKey site = 0;
@@ -140,7 +140,8 @@ struct Wait {
     std::vector<Dependency> dependencies = {};
     // Changes whenever the thread is found in a signal handler, and once more when it is back.
     std::uint64_t interruptions = 0;
-    bool naps = false; // it polls the engine only for a small share of the time
+    bool naps = false;  // it polls the engine only for a small share of the time
+    bool polls = false; // the call does not block, but the program repeats it and does nothing else
 };
 
 // Messages begun to, and received from, one peer. A key that found no room is counted in the

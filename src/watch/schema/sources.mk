@@ -3,6 +3,7 @@ libcore_la_SOURCES += \
 	src/watch/schema/call_sequence.hpp \
 	src/watch/schema/key_sketch.hpp \
 	src/watch/schema/limits.hpp \
+	src/watch/schema/poll_state.hpp \
 	src/watch/schema/snapshot.hpp \
 	src/watch/schema/wire.cpp \
 	src/watch/schema/wire.hpp

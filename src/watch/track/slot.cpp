@@ -31,6 +31,11 @@ void move_sequence(Slot &slot, SlotLock &to) {
     slot.sequence.store(&to, std::memory_order_release);
 }
 
+void share(Slot &slot, CallSequence &shared) {
+    move_sequence(slot, shared);
+    slot.poll_state = &shared.polls;
+}
+
 } // namespace
 
 void Slot::set_peers(std::vector<int> world_ranks) {
@@ -45,7 +50,7 @@ Slot &SlotPool::take(int thread_id) {
         const std::size_t index = slots_.size();
         place = slots_.insert(place, std::make_unique<Slot>());
         (*place)->claimant = (*place)->last_claimant = index * claimants_per_slot + 1;
-        if (index < sequences_.size()) move_sequence(**place, sequences_[index]);
+        if (index < sequences_.size()) share(**place, sequences_[index]);
         count_ = static_cast<int>(slots_.size());
     }
     (*place)->thread_id = thread_id;
@@ -54,6 +59,7 @@ Slot &SlotPool::take(int thread_id) {
 
 void SlotPool::give_back(Slot &slot) {
     slot.unblock();
+    slot.polls().note_progress();
     slot.frame.call = nullptr;
     const std::lock_guard guard(lock_);
     slot.thread_id = 0;
@@ -70,13 +76,15 @@ void SlotPool::share_sequences(std::span<CallSequence> sequences) {
     const std::lock_guard guard(lock_);
     sequences_ = sequences;
     for (std::size_t index = 0; index < std::min(slots_.size(), sequences.size()); index++)
-        move_sequence(*slots_[index], sequences[index]);
+        share(*slots_[index], sequences[index]);
 }
 
 void SlotPool::unshare_sequences_after_fork() {
     lock_.unlock(); // its holder, if any, was not copied
     sequences_ = {};
-    if (this_slot != nullptr) move_sequence(*this_slot, this_slot->private_sequence);
+    if (this_slot == nullptr) return;
+    move_sequence(*this_slot, this_slot->private_sequence);
+    this_slot->poll_state = &this_slot->private_polls;
 }
 
 Slot &own_slot() {

@@ -7,6 +7,7 @@
 #include "util/site.hpp"
 #include "util/threading.hpp"
 #include "watch/schema/call_sequence.hpp"
+#include "watch/track/poll_sampler.hpp"
 #include "watch/track/wait_record.hpp"
 
 #include <array>
@@ -51,6 +52,8 @@ struct alignas(64) Slot {
     Relaxed<Claimant> claimant{1};
     Relaxed<const Request *> focus; // of all_requests: one that is known to be incomplete
 
+    Relaxed<PollState *> poll_state{&private_polls}; // moves with `sequence`
+
     std::array<SharedSite, remembered> history{};
     SharedSite callback_of;              // the call that is running a callback
     Relaxed<const void *> handler_stack; // where on the stack that began, if it is an error handler
@@ -64,6 +67,9 @@ struct alignas(64) Slot {
     Relaxed<bool> was_in_handler;
     SpinLock peers_lock;
     std::vector<int> peers;
+
+    PollState private_polls;
+    PollSampler sampler;
 
     // Only for the thread itself.
     struct Suspended {
@@ -102,6 +108,8 @@ struct alignas(64) Slot {
     [[nodiscard]] std::uint64_t read_sequence() const {
         return sequence.load(std::memory_order_acquire)->begin_read();
     }
+
+    [[nodiscard]] PollState &polls() const { return *poll_state.get(); }
 
     void set_peers(std::vector<int> world_ranks);
 

@@ -8,6 +8,8 @@ libcore_la_SOURCES += \
 	src/watch/track/limits.cpp \
 	src/watch/track/limits.hpp \
 	src/watch/track/message_rules.hpp \
+	src/watch/track/poll_sampler.cpp \
+	src/watch/track/poll_sampler.hpp \
 	src/watch/track/request_rules.cpp \
 	src/watch/track/request_rules.hpp \
 	src/watch/track/requests.cpp \

@@ -11,6 +11,15 @@ namespace {
 // Most ranks use one call sequence. Those past the first unused one are read only now and then.
 constexpr std::size_t polls_per_full_scan = 16;
 
+// For a thread that is not blocked. One that has made no progress since the agent's last turn is
+// asked to sample its polls, which costs it nothing if it makes none.
+bool only_polls(PollState &polls, std::uint64_t count, std::uint64_t &last_position) {
+    const std::uint64_t position = polls.position(count);
+    if (std::exchange(last_position, position) != position) return false;
+    if (polls.asked == 0) polls.asked = PollState::now();
+    return polls.only_polls(count);
+}
+
 bool answers(Presence presence) {
     return presence == Presence::present || presence == Presence::lingering;
 }
@@ -102,13 +111,20 @@ SubtreeState ShmRanks::poll() {
     for (Watched &rank : ranks_) {
         if (rank.rank_shm->presence != Presence::present) continue;
         std::uint64_t standing = 0;
+        std::uint64_t polling = 0;
         for (std::size_t i = 0; i < sequences_per_rank && (full_scan || i <= rank.sequences_used);
              i++) {
             const std::uint64_t count = rank.rank_shm->sequences[i].count();
             if (count != 0) rank.sequences_used = std::max(rank.sequences_used, i + 1);
             if (std::exchange(rank.counts[i], count) == count && SlotLock::is_stable(count))
                 standing |= std::uint64_t{1} << i;
+            if (count != 0 && !SlotLock::is_stable(count) &&
+                only_polls(rank.rank_shm->sequences[i].polls, count, rank.positions[i]))
+                polling |= std::uint64_t{1} << i;
         }
+        // Polling is never proof, so it gives no reason to hurry the next snapshot.
+        subtree.moving |= polling != 0;
+        standing |= polling;
         subtree.news |= (standing & ~std::exchange(rank.standing, standing)) != 0;
         (standing != 0 ? subtree.waiting : subtree.moving) = true;
     }

@@ -14,7 +14,8 @@ public:
     bool all_answered() override;
     std::vector<Answer> collect() override;
 
-    // A rank waits if one of its call sequences is odd and was the same at the previous poll.
+    // A rank waits if one of its call sequences is odd and was the same at the previous poll, or
+    // if one of its threads only polls.
     SubtreeState poll();
     // What ranks have announced since the last call. It is cheap, and reads no call sequence.
     SubtreeState with_events(SubtreeState subtree);
@@ -28,7 +29,8 @@ private:
     struct Watched {
         RankShm *rank_shm = nullptr;
         std::array<std::uint64_t, sequences_per_rank> counts{};
-        std::uint64_t standing = 0; // a bit for each call sequence
+        std::array<std::uint64_t, sequences_per_rank> positions{}; // see PollState
+        std::uint64_t standing = 0;                                // a bit for each call sequence
         std::size_t sequences_used = 1;
         Presence presence = Presence::present;
         bool asked = false;
