@@ -170,6 +170,7 @@ StepFunction eager_exchange, eager_flood, early_collective, early_collective_in_
 StepFunction invalid_argument, truncated_receive, error_beside_pending;
 StepFunction large_datatypes, many_requests;
 StepFunction many_tags, freed_receives, wait_on_many_tags;
+StepFunction polling_ring, polling_gives_up;
 StepFunction session_communicator;
 StepFunction step_in_plugin;
 StepFunction serial_child;

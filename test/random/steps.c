@@ -46,6 +46,8 @@ static const StepKind kinds[] = {
     KIND(many_tags, optional, 1),
     KIND(freed_receives, optional, 2),
     KIND(wait_on_many_tags, optional, 1),
+    KIND(polling_ring, optional, 2),
+    KIND(polling_gives_up, optional, 1),
     KIND(session_communicator, optional, 1),
     KIND(step_in_plugin, optional, 2),
     KIND(serial_child, optional, 1),

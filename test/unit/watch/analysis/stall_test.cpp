@@ -85,3 +85,18 @@ UNIT_TEST(analysis_stall, tells_the_dependencies_that_cannot_complete_from_the_o
     ck_assert(std::ranges::equal(waits.prospects_of(job[0], 0),
                                  std::array{Prospect::matched, Prospect::open, Prospect::held}));
 }
+
+UNIT_TEST(analysis_stall, is_all_that_polling_gives) {
+    JobBuilder cycle = head_to_head();
+    JobBuilder mismatch(2);
+    mismatch.block_in(0, {"MPI_Ibarrier"});
+    mismatch.block_in(1, {"MPI_Iallreduce"});
+    for (JobBuilder *job : {&cycle, &mismatch}) {
+        (*job)[0].waits[0].polls = true;
+        ck_assert(is_silent(*job) && !looks_deadlocked(job->snapshot));
+        ck_assert(judge(*job, long_apart).verdict == Verdict::stall);
+    }
+    JobBuilder later = cycle;
+    later.block(0, {receive_from(1, 9)}, "MPI_Iprobe").polls = true;
+    ck_assert(analyse(cycle.snapshot, later.snapshot, long_apart).verdict == Verdict::stall);
+}
