@@ -84,6 +84,10 @@ Lines on_finding(const ReportInput &input) {
     if (!findings.engine_suspects.empty())
         return {"No rank holds that call up. Unless it has that much work to do, try another "
                 "engine or transport, and send this report to the engine's maintainers."};
+    if (threads_raced(input))
+        return {"Threads must not call collectives on one communicator at once, and MPI_Comm_dup "
+                "is one.",
+                "Make a communicator for each thread before the threads start."};
     if (findings.verdict == Verdict::stall && explains_wait(input))
         return {divergence_advice(*findings.divergence)};
     if (findings.verdict != Verdict::mismatch || !findings.divergence) return on_causes(input);

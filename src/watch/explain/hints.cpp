@@ -169,8 +169,8 @@ std::vector<std::string> hints(const ReportInput &input, Names &names) {
     Lines lines;
     if (input.job.partial) add_silent_nodes(lines, input.snapshot);
     if (input.outcome == Outcome::deferred) return lines;
-    if (std::string hint = different_lines_hint(input, names); !hint.empty())
-        lines.push_back(std::move(hint));
+    for (const auto hint : {racing_threads_hint, different_lines_hint})
+        if (std::string line = hint(input, names); !line.empty()) lines.push_back(std::move(line));
     if (input.findings.verdict == Verdict::stall) {
         add_crowding(lines, input.snapshot, names);
         std::ranges::move(why_unproven(input, names), std::back_inserter(lines));

@@ -15,4 +15,5 @@ libcore_la_SOURCES += \
 	src/watch/explain/names.hpp \
 	src/watch/explain/peers.cpp \
 	src/watch/explain/peers.hpp \
+	src/watch/explain/racing_threads.cpp \
 	src/watch/explain/summary.hpp

@@ -46,6 +46,12 @@ std::string headline(const ReportInput &input);
 std::vector<std::string> hints(const ReportInput &input, Names &names);
 std::vector<std::string> advice(const ReportInput &input);
 
+// Whether two threads of a stuck rank are in collectives on one object at once, or the rank waits
+// on an object that was made in that way. The hint is for the first case, and may be empty. The
+// standard leaves their order to the program (MPI-4.1, 11.6.2).
+bool threads_raced(const ReportInput &input);
+std::string racing_threads_hint(const ReportInput &input, Names &names);
+
 // For a stall: the limits on proof that bear on it, each with the line that caused it.
 std::vector<std::string> why_unproven(const ReportInput &input, Names &names);
 
