@@ -15,12 +15,13 @@ using namespace analysis;
 using namespace std::chrono_literals;
 using std::chrono::nanoseconds;
 
-// A thread that has polled this long has seen whatever had reached it. Snapshots that are close
-// together ask for this share of the time between them instead.
+// A blocked thread is settled once the engine has had this much CPU time in it, since the engine
+// has then seen every message that had arrived. If the snapshots are close, a tenth of their gap
+// will do.
 constexpr nanoseconds settling_cpu = 20ms;
 constexpr int settling_share = 10;
 
-// One that naps between its polls is given less, or its proof would take that much longer.
+// A wait that sleeps between its tests uses little CPU time, so a tenth of the usual settles it.
 constexpr int napping_share = 10;
 // Other threads are at work if they use this share of a core, and more than a timer's wake-ups do.
 constexpr int working_share = 100;
@@ -118,8 +119,9 @@ public:
     }
 
     Verdict find_stall() {
-        // Those who might be the members that do not list an object: ranks that list nothing, or
-        // that have yet to make it.
+        // A wait may depend on members that do not list its object, because they gave no answer or
+        // have yet to create it. If any rank that could be such a member works, the wait is
+        // excused.
         const bool hidden_at_work =
             any_unwatched_ || (!partial_ && std::ranges::count(excuse_, graph_.always()) > 0);
         if (hidden_at_work) {
@@ -189,7 +191,7 @@ private:
                                    [&](int rank) { return after_.ranks[rank].may_act_unseen(); });
     }
 
-    // By object: how likely a divergence on it is to be the cause.
+    // Ranks the objects by how likely a divergence on each is to be the cause of the hang.
     [[nodiscard]] Flags interest(const Findings &findings) const {
         enum : std::uint8_t { waited_on = 1, mismatched };
         const Objects &objects = builder_.objects();

@@ -21,8 +21,8 @@ struct Divergence {
     ObjectId object = no_object;
     std::uint64_t ordinal = 0;
     bool forgotten = false; // it lies at or before `ordinal`, past what ranks remember
-    // The smallest first. If `forgotten`, the ranks of a side have one history, and its signature
-    // is the oldest that they remember.
+    // The side with the fewest ranks comes first. If `forgotten`, the ranks of a side share a
+    // digest, and its `args` are those of the oldest call that they remember.
     std::vector<Side> sides;
 };
 
@@ -58,7 +58,7 @@ struct Findings {
     std::vector<int> engine_suspects; // in a stall, those with nothing to wait for
     bool partial = false;             // a node gave no answer, so there is no proof
     std::optional<Divergence> divergence;
-    std::optional<WaitsFor> waits = {}; // with a verdict: waits_for the later snapshot, ready made
+    std::optional<WaitsFor> waits = {}; // for the later snapshot; set if there is a verdict
 };
 
 struct AnalysisOptions {

@@ -6,8 +6,8 @@
 
 namespace exeunt::watch::analysis {
 
-// Follows `awaited` among the `stuck` ranks, and gives those that wait for none outside their own
-// cycle, ascending. Exited ranks that it reaches become stuck too.
+// Returns, in ascending order, the stuck ranks that wait for no stuck rank outside their own cycle
+// of `awaited` edges. An exited rank that one of them waits for is added to `stuck`.
 std::vector<int> find_culprits(const Snapshot &snapshot, const Graph &graph, const Edges &awaited,
                                Flags &stuck);
 

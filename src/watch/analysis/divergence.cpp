@@ -25,7 +25,8 @@ std::uint64_t forgotten_count(const ObjectState &state) {
     return state.entered - std::min<std::uint64_t>(state.entered, state.recent.size());
 }
 
-// Members mostly share a few histories, and neighbours mostly the same one.
+// Drops most duplicates in linear time, by comparing each member's history with the last few kept.
+// That is enough, since members mostly share a few histories.
 void distinct_histories(std::span<const Member> members, Histories &histories) {
     histories.clear();
     for (const Member &member : members) {
@@ -38,8 +39,9 @@ void distinct_histories(std::span<const Member> members, Histories &histories) {
     }
 }
 
-// `histories` are sorted by count. Each signature is compared with that of the first history to
-// reach its ordinal, which is the last to forget it.
+// Finds the first difference among the calls that ranks remember. `histories` are sorted by their
+// counts. Each call is compared with the same call of the shortest history that has it, since that
+// history is the last to forget it.
 Point first_remembered(const Histories &histories) {
     Point point;
     for (const ObjectState *history : histories) {
@@ -74,7 +76,8 @@ Point first_never_entered(const Histories &histories, bool at_end) {
     return least < most ? Point{least + 1} : Point{};
 }
 
-// Digests that differ at a count below `limit`, where all that is remembered agrees.
+// Finds two members with the same count, below `limit`, but different digests. Their remembered
+// calls agree, so the difference lies before those.
 Point first_forgotten(Histories &histories, std::uint64_t limit) {
     const auto count_of = [](const ObjectState *state) { return entered_before_free(*state); };
     std::ranges::sort(histories, {}, count_of);
@@ -96,7 +99,7 @@ Point first_point(Histories &histories, bool at_end) {
     return forgotten.ordinal != nowhere ? forgotten : point;
 }
 
-// What a member did at the point, if it has a part in it.
+// The call that a member made at the point of divergence. Nothing if it may yet make one.
 std::optional<CollectiveArgs> part_of(const ObjectState &state, const Point &point, bool at_end) {
     if (point.difference == Difference::forgotten) {
         if (entered_before_free(state) != point.digest_count) return std::nullopt;

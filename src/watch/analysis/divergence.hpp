@@ -7,7 +7,8 @@
 
 namespace exeunt::watch::analysis {
 
-// That of the object with the highest `interest` (by object; empty for none) that has one.
+// If several objects have a divergence, it returns that of the one with the highest `interest`,
+// which is indexed by object and may be empty.
 std::optional<Divergence> find_divergence(const Objects &objects, bool at_end,
                                           const Flags &interest);
 

@@ -10,19 +10,20 @@ namespace exeunt::watch::analysis {
 
 using Node = std::uint32_t;
 
-// By rank: the one node that it waits for. Several such views share a graph.
+// For each rank, the one node that it waits for. Proof, stall and blame each have their own edges
+// over the same graph.
 using Edges = std::vector<Node>;
 
-// By rank or by node. Bytes, since std::vector<bool> is slow.
+// One flag for each rank or node. They are bytes, since std::vector<bool> is slow.
 using Flags = std::vector<std::uint8_t>;
 
-// Ascending.
+// The ranks whose flag is set, in ascending order.
 std::vector<int> ranks_in(const Flags &flags);
 
 class Graph {
 public:
     enum class Rule : std::uint8_t {
-        strict,  // a node holds as it was defined to
+        strict,  // an all_of node needs every child to hold, and an any_of node needs one
         any_edge // a node holds if any child does
     };
 
@@ -35,12 +36,14 @@ public:
 
     Node all_of(std::span<const Node> nodes);
     Node any_of(std::span<const Node> nodes);
-    Node never_for(std::span<const Node> nodes); // it never holds, and they are why
+    // A node that never holds. It keeps its children so that a report can name them.
+    Node never_for(std::span<const Node> nodes);
 
-    // Of a node that is not a rank.
+    // The node must not be a rank.
     [[nodiscard]] std::span<const Node> children(Node node) const;
 
-    // The nodes that hold in the least fixed point.
+    // Starts from always(), and marks each node whose children allow it until nothing changes.
+    // A rank's node holds if the node at its edge does, which means that the rank can move.
     [[nodiscard]] Flags solve(const Edges &edges, Rule rule) const;
 
 private:

@@ -6,8 +6,8 @@
 namespace exeunt::watch::analysis {
 namespace {
 
-// What an unreceived message costs the engine that has to queue it, as the bytes that it could copy
-// in that time.
+// An engine that has to queue unexpected messages is slow to buffer another. Each queued message
+// counts as this many more bytes to copy.
 constexpr std::int64_t bytes_per_queued_message = 10'000;
 
 std::vector<std::pair<int, ObjectId>> list_group_collectives(const Snapshot &snapshot) {
@@ -99,7 +99,7 @@ Standing WaitForGraphBuilder::of_collective(int rank, const Dependency &dependen
         return standing;
     }
 
-    bool freeing = true; // where unsure, since it leaves fewer members missing
+    bool freeing = true; // when in doubt, since fewer members then count as missing
     if (const ObjectState *own = object.any_freed ? objects_.view_of(object, rank) : nullptr) {
         const CollectiveArgs *args = args_at(*own, dependency.ordinal);
         freeing = args == nullptr || has_class(args->call, CallClass::frees);

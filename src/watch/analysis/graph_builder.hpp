@@ -1,4 +1,4 @@
-// MPI's blocking rules: from each need of one snapshot to nodes of the graph.
+// MPI's blocking rules: turns each dependency of a snapshot into nodes of the wait-for graph.
 #pragma once
 
 #include "watch/analysis/groups.hpp"
@@ -10,7 +10,8 @@
 
 namespace exeunt::watch::analysis {
 
-// What a need, a wait or a whole rank depends on.
+// The nodes that stand for one dependency, or for all the waits of a rank. A proof of deadlock
+// follows `proof`, the search for a stall follows `excuse`, and blame follows `awaited`.
 struct Standing {
     Node proof;   // it cannot finish unless this holds; always() where that is not certain
     Node awaited; // those who still owe it a step, or may; never() for nobody
@@ -44,7 +45,7 @@ public:
     [[nodiscard]] const Objects &objects() const { return objects_; }
     [[nodiscard]] const Graph &graph() const { return graph_; }
 
-    // Of a blocked rank.
+    // The rank must be blocked.
     Standing standing(int rank);
 
     // Each rank that waits in a collective for members that made another call, with their node.

@@ -16,15 +16,15 @@ public:
     // Any listed member of that side, or of either with side 0.
     Node any_member(const Object &object, std::uint8_t side = 0);
 
-    // All listed members that have not entered that collective, if there is one. A member's free
-    // is an entry only to a waiter that is freeing too.
+    // The node for all listed members that have not entered that collective, if there are any.
+    // A member's free counts as entering it only if the waiter is in a free too.
     std::optional<Node> missing(const Object &object, std::uint64_t ordinal, bool freeing);
 
     static std::uint64_t entered(const ObjectState &member, bool freeing);
 
 private:
-    // The members that have entered at most so many. Each step has the one before as a child, so
-    // that ranks in many different collectives still cost one edge a member.
+    // The node for the members that have entered at most `entered` collectives. It has the level
+    // below as a child, so ranks in many different collectives still cost one edge for each member.
     struct Level {
         std::uint64_t entered = 0;
         Node node = 0;

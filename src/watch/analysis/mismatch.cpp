@@ -26,7 +26,7 @@ public:
     Finder(const Objects &objects, const Flags &can_move)
         : objects_(objects), can_move_(can_move) {}
 
-    // All that one collective holds.
+    // `held` has every rank that is stuck in one collective of one object.
     void judge(std::span<const Held> held) {
         if (held.size() < 2 || std::ranges::any_of(held, &Held::runs_user_code)) return;
         const Object &object = *held[0].object;
@@ -55,9 +55,8 @@ public:
     }
 
 private:
-    // After an extra collective that returned at once, equal numbers name different collectives.
-    // The
-    // rank that seems to differ may then just be ahead of the others.
+    // Whether the ranks agree on all earlier collectives. After an extra one that returned at once,
+    // equal numbers name different collectives, and a rank that seems to differ may only be ahead.
     [[nodiscard]] bool were_in_step(const Object &object, std::span<const Held> held) const {
         std::optional<std::uint64_t> first;
         return std::ranges::all_of(held, [&](const Held &one) {

@@ -76,10 +76,10 @@ std::optional<Form> form_of(const ObjectState *state, std::uint64_t ordinal);
 
 bool same_args(const CollectiveArgs &one, const CollectiveArgs &other);
 
-// `entered`, less the free that ends it: what `digest` covers.
+// The count of collectives without a final free, which the digest leaves out too.
 std::uint64_t entered_before_free(const ObjectState &state);
 
-// Judged by the count, the digest and the last call.
+// Compares only the count, the digest and the last call.
 bool same_history(const ObjectState &one, const ObjectState &other);
 
 } // namespace exeunt::watch::analysis

@@ -153,7 +153,7 @@ void add_frames(report::BlockedCall &call, const WaitDetail &detail) {
                         callers.first(std::min(callers.size(), most_callers)).end());
 }
 
-// Only what tells the sides apart, and the root.
+// Gives the root, and the size and the operator only where the sides differ in them.
 std::string args_text(const CollectiveArgs &args, const Divergence &divergence) {
     bool other_op = false;
     bool other_size = false;

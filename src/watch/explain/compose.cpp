@@ -43,8 +43,8 @@ std::string stack_text(const RankDetail &detail) {
     return text;
 }
 
-// Ranks that reached one call by different paths stand apart. Those that were not described
-// stay with the commonest path.
+// Splits a cluster whose ranks reached their call through different callers. Only described ranks
+// have a stack, so the others stay with the commonest one.
 std::vector<Cluster> split_by_stack(Cluster cluster, const Names &names) {
     std::map<std::string, std::vector<int>> by_stack;
     if (cluster.standing == Standing::blocked)

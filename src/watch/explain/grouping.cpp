@@ -15,7 +15,8 @@ namespace {
 using report::Role;
 using report::Standing;
 
-// Ranks in one call are told apart only while that takes few lines. A ring stays one group.
+// Ranks in the same call are split by their arguments only if that gives this few groups. So the
+// ranks of a ring, which each have another peer, stay in one.
 constexpr std::size_t most_variants = 3;
 
 // One key for each level of Alike.
@@ -71,7 +72,7 @@ Keys keys_of(const RankState &state, Role role, const std::optional<WaitsFor> &w
     return {call, objects, tags, mix(tags, peers)};
 }
 
-// Empty if there would be too many.
+// Splits ranks in one call by their keys at that level. Empty if there would be too many parts.
 std::vector<Cluster> split(const Cluster &family, const std::vector<Keys> &keys, Alike alike) {
     std::vector<std::uint64_t> seen;
     std::vector<Cluster> parts;
@@ -102,7 +103,7 @@ void sort_by_interest(std::vector<Cluster> &clusters) {
                           cluster.role == Role::cause ? cluster.ranks.size() : 0,
                           cluster.ranks.front());
     });
-    // However many of them there are, the bulk of the ranks must stay in view.
+    // A short report shows only the first few clusters, and the largest must be among them.
     constexpr std::ptrdiff_t always_shown = 3;
     if (clusters.empty()) return;
     const auto bulk = std::ranges::max_element(clusters, {}, [](const Cluster &cluster) {

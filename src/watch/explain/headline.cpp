@@ -86,7 +86,8 @@ std::string causes_text(const ReportInput &input) {
                (leavers->ranks.count == 1 ? "it" : "them");
     std::vector<Doing> doings = doings_of(input, Role::cause);
     if (doings.empty()) return counted(input.findings.stuck.size(), "rank") + " cannot go on";
-    // A few ranks that stray from a collective are the whole cause, and the rest are the contrast.
+    // If the causes do not wait for each other, the headline also says what the ranks that they
+    // hold up are doing, as in "1 rank is freeing a window while 63 wait in a collective".
     if (const auto held_up = doings_of(input, Role::held_up);
         doings.size() == 1 && !waits_for_causes(input, doings.front()) && !held_up.empty() &&
         held_up.back().activity != doings.front().activity)

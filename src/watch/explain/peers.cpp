@@ -17,7 +17,7 @@ int offset_between(int from, int to, int size) {
     return ahead > size / 2 ? ahead - size : ahead;
 }
 
-// Empty unless every rank has the same.
+// The distances from a rank to those that it waits for, if all ranks have the same ones.
 std::vector<int> common_offsets(const std::vector<int> &ranks, const WaitsFor &waits) {
     const auto size = static_cast<int>(waits.set_of.size());
     const std::vector<int> &first = waits.sets[waits.set_of[ranks.front()]];
