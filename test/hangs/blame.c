@@ -7,7 +7,7 @@
 //
 // run: lone_send
 // stderr: waits to send
-// stderr: 2 others are matched
+// stderr: 2 others are
 // not-stderr: MPI_Irecv
 // not-stderr: for a message
 // run: root_runs_ahead

@@ -18,6 +18,10 @@
 
 #include "mpi_test.h"
 
+#include <pthread.h>
+#include <time.h>
+#include <unistd.h>
+
 enum { stop_tag = 9, many = 200 };
 
 static const double duration = 1.8;

@@ -8,8 +8,10 @@
 #include "watch/schema/poll_state.hpp"
 #include "watch/schema/snapshot.hpp"
 
+#include <mutex>
 #include <set>
 #include <unordered_set>
+#include <utility>
 
 namespace exeunt::watch {
 
