@@ -122,7 +122,7 @@ int Machine::begin(int rank, const Op &op) {
         process.entered[op.object].push_back(
             {op.verb == Verb::free ? "MPI_Comm_free" : op.call, op.peer});
         requests_[id].ordinal = process.entered[op.object].size();
-    } else if (op.verb == Verb::meet) {
+    } else if (op.verb == Verb::group_collective) {
         met_.insert({rank, op.object});
     }
     return id;
@@ -182,7 +182,7 @@ void Machine::advance(int thread) {
 
 bool Machine::collective_completes(const Operation &request) const {
     const Op &op = request.op;
-    return std::ranges::all_of(program_->team(op.object).members, [&](int member) {
+    return std::ranges::all_of(program_->group(op.object).members, [&](int member) {
         const bool is_source = op.sync == SyncKind::root && member == op.peer;
         if (op.eager && !is_source && (op.tag >> member & 1) == 0) return true;
         const auto calls = ranks_[member].entered.find(op.object);
@@ -199,7 +199,7 @@ bool Machine::completes(const Operation &request) const {
         return (op.eager && !threads_[op.peer].in_handler) || request.matched >= 0;
     if (op.verb == Verb::receive) return request.matched >= 0;
     if (op.verb == Verb::collective) return collective_completes(request);
-    if (op.verb == Verb::meet) return met_.contains({op.peer, op.object});
+    if (op.verb == Verb::group_collective) return met_.contains({op.peer, op.object});
     if (op.verb != Verb::lock && !program_->lazy_locks) return true;
     for (int other = 0; other < program_->ranks; ++other) {
         const auto in_the_way = [&](const HeldLock &held) { return conflicts(held, op); };

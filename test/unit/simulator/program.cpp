@@ -19,11 +19,11 @@ public:
 
     Program write() {
         choose_engine();
-        choose_teams();
+        choose_groups();
         for (int actions = 2 + dice_.below(14); actions > 0; --actions) add_action();
         for (Thread &thread : program_.threads) thread.ops.push_back({Verb::wait_all});
-        for (ObjectId id = first_subcomm_id; id <= program_.teams.size(); ++id) {
-            for (const int rank : program_.team(id).members) add(rank, {Verb::free, id});
+        for (ObjectId id = first_subcomm_id; id <= program_.groups.size(); ++id) {
+            for (const int rank : program_.group(id).members) add(rank, {Verb::free, id});
         }
         for (int faults = dice_.below(4) - 1; faults > 0; --faults) plant_fault();
         for (int rank = 0; rank < program_.ranks; ++rank) {
@@ -47,7 +47,7 @@ private:
         program_.shared_lines = dice_.one_in(6) ? 1U << dice_.below(2) : 8;
     }
 
-    void choose_teams() {
+    void choose_groups() {
         program_.ranks = 2 + dice_.below(5);
         std::vector<int> all;
         for (int rank = 0; rank < program_.ranks; ++rank) {
@@ -55,20 +55,20 @@ private:
             program_.threads.push_back({rank});
         }
         if (dice_.one_in(4)) program_.threads.push_back({dice_.pick(all)});
-        program_.teams = {{world_id, Kind::comm, all},
-                          {finalize_barrier_id, Kind::comm, all},
-                          {window_id, Kind::window, all},
-                          {intercomm_id, Kind::comm, all, 1 + dice_.below(all.size() - 1)}};
+        program_.groups = {{world_id, Kind::comm, all},
+                           {finalize_barrier_id, Kind::comm, all},
+                           {window_id, Kind::window, all},
+                           {intercomm_id, Kind::comm, all, 1 + dice_.below(all.size() - 1)}};
         for (ObjectId id = first_subcomm_id; id < first_subcomm_id + 2; ++id) {
             std::vector<int> some = all;
             const int kept = dice_.pick(all);
             std::erase_if(some, [&](int rank) { return rank != kept && dice_.one_in(2); });
-            program_.teams.push_back({id, Kind::comm, some});
+            program_.groups.push_back({id, Kind::comm, some});
         }
     }
 
-    const Team &intracomm() {
-        return program_.team(dice_.one_in(2) ? world_id : first_subcomm_id + dice_.below(2));
+    const Group &intracomm() {
+        return program_.group(dice_.one_in(2) ? world_id : first_subcomm_id + dice_.below(2));
     }
 
     // A second thread uses only the world, which nobody frees.
@@ -90,8 +90,8 @@ private:
         if (choice < 14) return add_race(rank, other);
         if (choice < 15) return add(rank, {dice_.one_in(2) ? Verb::compute : Verb::wait_all});
         const ObjectId key = first_group_key + ++group_collectives_;
-        add(rank, {Verb::meet, key, other});
-        add(other, {Verb::meet, key, rank});
+        add(rank, {Verb::group_collective, key, other});
+        add(other, {Verb::group_collective, key, rank});
     }
 
     // One of two requests can finish only after the other has.
@@ -121,20 +121,20 @@ private:
     }
 
     void add_message() {
-        const Team &team = dice_.one_in(6) ? program_.team(intercomm_id) : intracomm();
-        int from = dice_.pick(team.members);
-        int to = dice_.pick(team.members);
-        if (team.first_side != 0) {
-            from = dice_.below(team.first_side);
-            to = team.first_side + dice_.below(program_.ranks - team.first_side);
+        const Group &group = dice_.one_in(6) ? program_.group(intercomm_id) : intracomm();
+        int from = dice_.pick(group.members);
+        int to = dice_.pick(group.members);
+        if (group.first_side != 0) {
+            from = dice_.below(group.first_side);
+            to = group.first_side + dice_.below(program_.ranks - group.first_side);
             if (dice_.one_in(2)) std::swap(from, to);
         }
         const int tag = dice_.below(3);
-        Op send = {Verb::send, team.id, to, tag, from != to && !dice_.one_in(3), dice_.one_in(4)};
+        Op send = {Verb::send, group.id, to, tag, from != to && !dice_.one_in(3), dice_.one_in(4)};
         send.eager = !send.synchronous && eager();
-        add_with_mishaps(thread_of(from, team.id), send);
-        add_with_mishaps(thread_of(to, team.id),
-                         {Verb::receive, team.id, dice_.one_in(5) ? any_rank : from,
+        add_with_mishaps(thread_of(from, group.id), send);
+        add_with_mishaps(thread_of(to, group.id),
+                         {Verb::receive, group.id, dice_.one_in(5) ? any_rank : from,
                           dice_.one_in(5) ? any_tag : tag, !dice_.one_in(3)});
     }
 
@@ -142,14 +142,14 @@ private:
         const int choice = dice_.below(4);
         op.sync = choice < 2 ? SyncKind::everyone : choice == 2 ? SyncKind::root : SyncKind::loose;
         op.call = std::vector{"MPI_Barrier", "MPI_Allreduce", "MPI_Bcast", "MPI_Reduce"}[choice];
-        op.peer = choice < 2 ? no_root : dice_.pick(program_.team(op.object).members);
+        op.peer = choice < 2 ? no_root : dice_.pick(program_.group(op.object).members);
     }
 
     void add_collective() {
-        const Team &team = intracomm();
-        Op op = {.verb = Verb::collective, .object = team.id, .blocking = !dice_.one_in(4)};
+        const Group &group = intracomm();
+        Op op = {.verb = Verb::collective, .object = group.id, .blocking = !dice_.one_in(4)};
         choose_call(op);
-        for (const int rank : team.members) {
+        for (const int rank : group.members) {
             op.tag = dice_.below(1 << program_.ranks); // whom it needs if it leaves early
             op.eager = op.sync != SyncKind::everyone && eager();
             add_with_mishaps(rank, op);
@@ -159,12 +159,12 @@ private:
     // One member's broadcast is over while it still waits for `outsider`. The rest wait for it, and
     // all but the root enter the broadcast only afterwards.
     void add_early_broadcast(int outsider) {
-        const Team &team = program_.team(first_subcomm_id + dice_.below(2));
-        if (program_.strict_engine || team.members.size() < 3) return;
-        const int root = team.members[0];
-        const int early = team.members[1];
+        const Group &group = program_.group(first_subcomm_id + dice_.below(2));
+        if (program_.strict_engine || group.members.size() < 3) return;
+        const int root = group.members[0];
+        const int early = group.members[1];
         const Op broadcast = {.verb = Verb::collective,
-                              .object = team.id,
+                              .object = group.id,
                               .peer = root,
                               .blocking = false,
                               .eager = true,
@@ -175,7 +175,7 @@ private:
         add(early, broadcast);
         add(early, {Verb::receive, world_id, outsider, 0, false});
         add(early, {Verb::wait_all});
-        for (const int member : team.members) {
+        for (const int member : group.members) {
             if (member == early) continue;
             if (member == root) add(root, broadcast);
             add(early, {Verb::send, world_id, member, 0, false});

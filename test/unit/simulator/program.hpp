@@ -37,7 +37,7 @@ enum class Verb : std::uint8_t {
     lock,
     flush,
     unlock,
-    meet,
+    group_collective,
     exit,
 };
 
@@ -55,7 +55,7 @@ struct Op {
     bool fails = false; // the engine refuses the call
 };
 
-struct Team {
+struct Group {
     ObjectId id = no_object;
     Kind kind = Kind::comm;
     std::vector<int> members = {};
@@ -69,7 +69,7 @@ struct Thread {
 
 struct Program {
     int ranks = 0;
-    std::vector<Team> teams;     // by id, less one
+    std::vector<Group> groups;   // by id, less one
     std::vector<Thread> threads; // the first `ranks` are the main ones
     bool strict_engine = false;  // it buffers nothing, and every collective synchronizes
     bool lazy_locks = false;
@@ -79,7 +79,7 @@ struct Program {
     std::size_t ledger_lines = 1; // these two are powers of two
     std::size_t shared_lines = 1;
 
-    [[nodiscard]] const Team &team(ObjectId id) const { return teams.at(id - 1); }
+    [[nodiscard]] const Group &group(ObjectId id) const { return groups.at(id - 1); }
 };
 
 // About half of them have a fault.

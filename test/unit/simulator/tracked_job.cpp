@@ -53,7 +53,7 @@ public:
         case Verb::flush:
         case Verb::unlock:
             return passive_target();
-        case Verb::meet:
+        case Verb::group_collective:
             return static_cast<void>(
                 block_in_group_collective(slot_, engine(), op_.object, {op_.peer}));
         case Verb::compute:
@@ -183,15 +183,15 @@ private:
 TrackedJob::Rank::Rank(const Program &of_program, const Machine &on_machine, int rank)
     : program(of_program), machine(on_machine), number(rank), lines(program.ledger_lines),
       shared_lines(program.shared_lines) {
-    for (const Team &team : program.teams) {
-        if (team.id == finalize_barrier_id || !std::ranges::binary_search(team.members, rank))
+    for (const Group &group : program.groups) {
+        if (group.id == finalize_barrier_id || !std::ranges::binary_search(group.members, rank))
             continue;
-        objects::Object &object = objects[team.id];
-        object.kind = team.kind;
+        objects::Object &object = objects[group.id];
+        object.kind = group.kind;
         object.life = objects::Life::live;
         object.comm_state = std::make_unique<objects::CommState>(
-            objects::Membership{team.id, rank, static_cast<int>(team.members.size())});
-        if (team.first_side != 0) object.comm_state->side = rank < team.first_side ? 1 : 2;
+            objects::Membership{group.id, rank, static_cast<int>(group.members.size())});
+        if (group.first_side != 0) object.comm_state->side = rank < group.first_side ? 1 : 2;
         object.comm_state->epochs = std::make_unique<objects::Epochs>();
     }
 }
