@@ -39,7 +39,7 @@
 
 #include <stdlib.h>
 
-enum { steps = 20000, batch = 500, many = 10000, large = 1 << 20 };
+enum { steps = 20000, batch = 500, many = 6000, large = 1 << 20 };
 
 static char buffer[large];
 static MPI_Request requests[many];

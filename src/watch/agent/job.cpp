@@ -5,7 +5,10 @@
 namespace exeunt::watch::agent {
 
 Snapshot take_snapshot(Job &job) {
-    const auto answers = job.ask({.topic = Topic::capture, .patience_ms = patience::capture_ms});
+    const auto patience_ms = static_cast<std::uint32_t>(
+        std::clamp<std::uint64_t>(std::uint64_t{4} * std::exchange(job.slowest_capture_ms, 0),
+                                  patience::capture_ms, patience::longest_capture_ms));
+    const auto answers = job.ask({.topic = Topic::capture, .patience_ms = patience_ms});
     Snapshot snapshot = job.blank_snapshot();
     for (const Answer &answer : answers) {
         if (answer.rank < 0 || answer.rank >= std::ssize(snapshot.ranks) || answer.node < 0 ||
@@ -16,6 +19,7 @@ Snapshot take_snapshot(Job &job) {
             decode<RankState>(answer.bytes).value_or(RankState{.run_state = RunState::unwatched});
         state.rank = answer.rank;
         state.node = answer.node;
+        job.slowest_capture_ms = std::max(job.slowest_capture_ms, answer.capture_ms);
     }
     return snapshot;
 }

@@ -20,6 +20,10 @@ public:
 
     virtual void publish(const report::Report &report) = 0;
     virtual void end() = 0;
+
+    // In the last snapshot. A rank with very many requests or objects needs more than the usual
+    // time.
+    std::uint32_t slowest_capture_ms = 0;
 };
 
 Snapshot take_snapshot(Job &job);
@@ -29,7 +33,8 @@ std::vector<RankDetail> describe(Job &job, std::vector<int> ranks);
 
 // How long a rank may take over an answer before it counts as unwatched.
 namespace patience {
-constexpr std::uint32_t capture_ms = 250;   // on overloaded cores it must be scheduled first
+constexpr std::uint32_t capture_ms = 250; // on overloaded cores it must be scheduled first
+constexpr std::uint32_t longest_capture_ms = 10'000; // after one that was slow
 constexpr std::uint32_t describe_ms = 5000; // it reads debug information, perhaps over a network
 constexpr std::uint32_t step_ms = 1000;     // any other
 } // namespace patience

@@ -46,7 +46,8 @@ struct Question {
 struct Answer {
     int rank = 0;
     int node = 0;
-    std::string bytes = {}; // empty if it gave none; nodes on the way pass them on unread
+    std::string bytes = {};       // empty if it gave none; nodes on the way pass them on unread
+    std::uint32_t capture_ms = 0; // how long its last capture took, even if that was too late
 };
 
 struct Answers {

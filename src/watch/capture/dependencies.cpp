@@ -1,6 +1,7 @@
 #include "watch/capture/dependencies.hpp"
 
 #include "watch/capture/folding.hpp"
+#include "watch/track/request_rules.hpp"
 
 #include <algorithm>
 #include <mutex>
@@ -80,6 +81,9 @@ void DependencyReader::add_request_dependencies(const Slot &slot, Wait &wait) co
         wait.dependencies.push_back(one.dependency);
         if (!incomplete && one.request->wait.may_finish_alone())
             limit_proof(wait.dependencies.back(), LimitReason::may_be_complete);
+        // Folding keeps the first ones.
+        if (slot.focus == one.request && wait.dependencies.size() >= many_requests)
+            std::swap(wait.dependencies.front(), wait.dependencies.back());
     }
     if (wait.dependencies.empty())
         limit_proof(wait.dependencies.emplace_back(), LimitReason::unmodelled_wait);

@@ -89,11 +89,8 @@ void fold_dependencies(Wait &wait) {
         if (dependencies.size() > many_requests)
             dependencies = fold(dependencies, wait.any_dependency);
     if (dependencies.size() <= many_requests) return;
-    // Leaving some out loses a proof at worst, if the last then stands for them. Those that are
-    // known to be incomplete come first.
-    std::ranges::stable_sort(dependencies, {}, [](const Dependency &one) {
-        return std::pair(one.is_limited(), one.sync == SyncKind::everyone);
-    });
+    // Leaving some out loses a proof at worst, if the last then stands for them.
+    std::ranges::stable_partition(dependencies, std::not_fn(&Dependency::is_limited));
     dependencies.resize(many_requests);
     dependencies.back() = {};
     limit_proof(dependencies.back(), LimitReason::too_many_requests);

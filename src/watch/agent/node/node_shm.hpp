@@ -48,8 +48,9 @@ struct RankShm {
     std::atomic<int> pid;
     Futex futex;
     std::atomic<std::uint64_t> asked; // the serial of a question for this rank
-    std::atomic<bool> takes_over;     // it is to run the agent
-    std::atomic<bool> aborts_job;     // its agent has made the report
+    std::atomic<std::uint32_t> capture_ms;
+    std::atomic<bool> takes_over; // it is to run the agent
+    std::atomic<bool> aborts_job; // its agent has made the report
     Label answer;
 };
 

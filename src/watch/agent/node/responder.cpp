@@ -54,7 +54,10 @@ void Responder::serve() {
 void Responder::respond(std::uint64_t serial) {
     const auto bytes = shm_.read(shm_.question(), serial);
     const auto question = bytes ? decode<Question>(*bytes) : std::nullopt;
+    const Time began = steady_time();
     const auto reply = question ? answer(*question) : std::nullopt;
+    if (question && question->topic == Topic::capture)
+        rank_shm_.capture_ms = (steady_time() - began) / std::chrono::milliseconds(1);
     // An empty answer shows that the rank is alive, where it has nothing valid to say.
     if (!reply || !shm_.write(shm_.answer(rank_shm_), serial, *reply))
         static_cast<void>(shm_.write(shm_.answer(rank_shm_), serial, ""));

@@ -61,8 +61,8 @@ std::vector<Answer> ShmRanks::collect() {
     std::vector<Answer> all;
     for (const Watched &rank : ranks_)
         if (rank.asked)
-            all.push_back(
-                {rank.rank_shm->rank, shm_.header().layout.node, answer_of(*rank.rank_shm)});
+            all.push_back({rank.rank_shm->rank, shm_.header().layout.node,
+                           answer_of(*rank.rank_shm), rank.rank_shm->capture_ms});
     return all;
 }
 
