@@ -4,6 +4,7 @@
 #include "lifecycle/notices.hpp"
 #include "lifecycle/state.hpp"
 #include "lifecycle/watching.hpp"
+#include "report/first_stderr.hpp"
 #include "symbolize/source.hpp"
 #include "util/exit_status.hpp"
 #include "util/job.hpp"
@@ -96,6 +97,7 @@ void add_exit_handler() {
 // before main. So this one follows them, unless the core came by dlopen.
 void after_load() {
     add_exit_handler();
+    report::note_first_stderr();
 }
 
 void before_unload() {
@@ -112,6 +114,7 @@ void prepare_for_fork_and_exit() {
     if (mpi_was_used) return;
     mpi_was_used = true;
     add_exit_handler(); // this one precedes the destructors
+    report::keep_first_stderr();
     pthread_atfork(nullptr, nullptr, [] {
         // A child of a process that is done with MPI may start its own session.
         if (state.usable()) state.disown();

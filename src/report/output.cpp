@@ -1,4 +1,5 @@
 #include "report/output.hpp"
+#include "report/first_stderr.hpp"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -93,6 +94,7 @@ std::string file_name_part(std::string_view text) {
 } // namespace
 
 void write_to_stderr(std::string_view text) noexcept {
+    if (const int first = first_stderr_if_redirected(); first >= 0) write_all(first, text);
     // If stderr was closed, a library may have been given its number for a socket or a file.
     // Such a descriptor is usually close-on-exec, which an inherited or redirected one is not.
     if (fcntl(STDERR_FILENO, F_GETFD) == 0) write_all(STDERR_FILENO, text);
@@ -103,7 +105,8 @@ void let_launcher_read() noexcept {
     constexpr auto longest_wait = 1500ms; // less than the deputy agent waits for a silent root
     constexpr auto forwarding_time = 20ms;
     const auto deadline = std::chrono::steady_clock::now() + longest_wait;
-    while ((unread_in_pipe(STDOUT_FILENO) || unread_in_pipe(STDERR_FILENO)) &&
+    while ((unread_in_pipe(STDOUT_FILENO) || unread_in_pipe(STDERR_FILENO) ||
+            unread_in_pipe(first_stderr_if_redirected())) &&
            std::chrono::steady_clock::now() < deadline)
         std::this_thread::sleep_for(1ms);
     std::this_thread::sleep_for(forwarding_time);

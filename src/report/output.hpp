@@ -8,6 +8,7 @@
 namespace exeunt::report {
 
 // In one write where the descriptor takes it. Gives up on a closed, broken or clogged stderr.
+// If stderr has been redirected, the text also goes to the one that the job began with.
 void write_to_stderr(std::string_view text) noexcept;
 
 // A launcher that is told to abort drops what it has not yet read from our stdout and stderr, or

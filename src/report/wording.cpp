@@ -66,7 +66,8 @@ std::string duration_text(std::uint64_t milliseconds) {
 std::string label(const Report &report) {
     if (!report.job || report.job->fate == Fate::free_deferred)
         return std::string(schema::word(report.severity));
-    return report.topic == "stall" ? "stall (a guess)" : report.topic;
+    const bool is_guess = report.topic == "stall" || report.topic == "straggler";
+    return report.topic + (is_guess ? " (a guess)" : "");
 }
 
 std::string short_place(const symbolize::SourceFrame &frame) {

@@ -73,6 +73,7 @@ std::optional<Choice> as_choice(std::string_view text, std::span<const std::stri
 // In the order of their enumerators.
 constexpr std::array<std::string_view, 3> deadlock_words = {"abort", "defer", "report"};
 constexpr std::array<std::string_view, 2> stall_words = {"report", "abort"};
+constexpr std::array<std::string_view, 2> sigterm_words = {"report", "quiet"};
 constexpr std::array<std::string_view, 2> leak_words = {"quiet", "report"};
 
 template <auto Field, const auto &Words>
@@ -134,6 +135,14 @@ constexpr std::array table = {
                                  "how long ranks wait without proof before a stall is reported"),
     choice<&Settings::on_stall, stall_words>("EXEUNT_ON_STALL", "report, abort",
                                              "whether a stall ends the job"),
+    seconds<&Settings::straggler, 0>(
+        "EXEUNT_STRAGGLER", "seconds, or 0 for never",
+        "how long ranks wait for one that makes no MPI call before it is reported"),
+    choice<&Settings::on_straggler, stall_words>("EXEUNT_ON_STRAGGLER", "report, abort",
+                                                 "whether a straggler ends the job"),
+    choice<&Settings::on_sigterm, sigterm_words>(
+        "EXEUNT_ON_SIGTERM", "report, quiet",
+        "whether a job that stands still says where when SIGTERM comes"),
     choice<&Settings::report_leaks, leak_words>("EXEUNT_LEAKS", "quiet, report",
                                                 "list what finalize freed, by where it was made"),
     toggle<&Settings::strict>("EXEUNT_STRICT", "any warning or leak gives a non-zero exit status"),

@@ -11,11 +11,15 @@ namespace exeunt {
 
 enum class OnDeadlock { abort, defer, report };
 enum class OnStall { report, abort };
+enum class OnSigterm { report, quiet };
 
 struct Settings {
     OnDeadlock on_deadlock = OnDeadlock::abort;
     std::chrono::milliseconds stall{30'000}; // zero: never
     OnStall on_stall = OnStall::report;
+    std::chrono::milliseconds straggler{600'000}; // zero: never
+    OnStall on_straggler = OnStall::report;
+    OnSigterm on_sigterm = OnSigterm::report;
     bool report_leaks = false;
     bool strict = false;
     bool cleanup = true;

@@ -1,4 +1,5 @@
-// What Exeunt has to say cannot be saved or printed. The exit status is the same.
+// What Exeunt has to say cannot be saved or printed. The exit status is the same, and the
+// stderr that the job began with still gets it.
 //
 // ranks: 2
 // env: EXEUNT_WATCH_DELAY=0.01 EXEUNT_LEAKS=report
@@ -14,15 +15,17 @@
 // stderr: deadlock
 // stderr: cannot save reports
 // run: closed
+// stderr: MPI_Type_contiguous
 // run: closed_in_hang
 // args: hang
 // status: 86
-// not-stderr: exeunt:
+// stderr: deadlock
 // run: unread
+// stderr: MPI_Type_contiguous
 // run: unread_in_hang
 // args: hang
 // status: 86
-// not-stderr: exeunt:
+// stderr: deadlock
 #include "fault_test.h"
 
 static int begins(char **argv, const char *word) {

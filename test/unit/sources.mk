@@ -46,6 +46,7 @@ test_unit_unit_SOURCES = \
 	test/unit/watch/analysis/property_test.cpp \
 	test/unit/watch/analysis/snapshot_builder.hpp \
 	test/unit/watch/analysis/stall_test.cpp \
+	test/unit/watch/analysis/stragglers_test.cpp \
 	test/unit/watch/capture/capture_test.cpp \
 	test/unit/watch/explain/compose_scale_test.cpp \
 	test/unit/watch/explain/compose_test.cpp \

@@ -107,12 +107,14 @@ Coordinator::Coordinator(Job &job, Resolver &resolver, Settings settings)
       resolver_(resolver) {}
 
 Time Coordinator::look_due(const SubtreeState &subtree) const {
-    const Time next = schedule_.next_look(subtree);
+    const Time next = std::min(schedule_.next_look(subtree),
+                               subtree.waiting ? standstill_watch_.look_due() : never);
     if (baselines_.empty() || !subtree.waiting) return next;
     return std::min(next, baselines_.front()->finished + settings_.stall);
 }
 
 Time Coordinator::due(const SubtreeState &subtree) const {
+    if (standstill_watch_.must_release_sigterm(subtree)) return Time(0);
     const SubtreeState all = with_events_of(subtree, unserved_);
     const bool hurries = all.hurry && settings_.on_deadlock == OnDeadlock::defer;
     return std::min(look_due(all), hurries ? schedule_.next_hurry() : never);
@@ -120,7 +122,9 @@ Time Coordinator::due(const SubtreeState &subtree) const {
 
 void Coordinator::step(const SubtreeState &subtree) {
     unserved_ = with_events_of(subtree, unserved_);
-    if (job_.now() >= look_due(unserved_)) {
+    if (standstill_watch_.must_release_sigterm(subtree)) {
+        standstill_watch_.release_sigterm(subtree);
+    } else if (job_.now() >= look_due(unserved_)) {
         look(std::exchange(unserved_, {.hurry = unserved_.hurry}));
     } else if (job_.now() >= due(subtree)) {
         unserved_.hurry = false;
@@ -140,7 +144,8 @@ void Coordinator::look(const SubtreeState &subtree) {
             return state.run_state == RunState::blocked && state.activity == rank.second;
         });
     log_snapshot(subtree, latest->snapshot, suspicious);
-    schedule_.looked(subtree, suspicious, latest->finished, job_.cpu_used() - cpu_before);
+    const Time cost = job_.cpu_used() - cpu_before;
+    schedule_.looked(subtree, suspicious, latest->finished, cost);
     if (subtree.exiting && all_finished(latest->snapshot)) {
         debug_log("no rank need linger: all have exited or finalized");
         job_.ask({.topic = Topic::all_exiting});
@@ -170,6 +175,7 @@ void Coordinator::look(const SubtreeState &subtree) {
     else if (!previous_ || older_than(previous_, settings_.watch_delay))
         previous_ = latest;
     remember(latest);
+    standstill_watch_.looked(latest->snapshot, began, cost);
 }
 
 void Coordinator::remember(const LookPointer &latest) {

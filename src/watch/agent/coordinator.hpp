@@ -3,6 +3,7 @@
 
 #include "watch/agent/resolver.hpp"
 #include "watch/agent/snapshot_schedule.hpp"
+#include "watch/agent/standstill_watch.hpp"
 
 namespace exeunt::watch::agent {
 
@@ -38,6 +39,7 @@ private:
     Job &job_;
     Settings settings_;
     SnapshotSchedule schedule_;
+    StandstillWatch standstill_watch_{job_, settings_};
     Resolver &resolver_;
     SubtreeState unserved_; // events that a capture has cleared before they were acted on
 

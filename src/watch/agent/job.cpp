@@ -24,11 +24,11 @@ Snapshot take_snapshot(Job &job) {
     return snapshot;
 }
 
-std::vector<RankDetail> describe(Job &job, std::vector<int> ranks) {
+std::vector<RankDetail> describe(Job &job, std::vector<int> ranks, std::uint32_t patience_ms) {
     std::vector<RankDetail> details;
     if (ranks.empty()) return details;
-    for (const Answer &answer : job.ask(
-             {.topic = Topic::describe, .patience_ms = patience::describe_ms, .ranks = ranks})) {
+    for (const Answer &answer :
+         job.ask({.topic = Topic::describe, .patience_ms = patience_ms, .ranks = ranks})) {
         auto detail = decode<RankDetail>(answer.bytes);
         if (!detail || !std::ranges::binary_search(ranks, answer.rank)) continue;
         detail->rank = answer.rank;

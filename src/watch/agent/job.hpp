@@ -28,15 +28,17 @@ public:
 
 Snapshot take_snapshot(Job &job);
 
-// Those of `ranks` that answer.
-std::vector<RankDetail> describe(Job &job, std::vector<int> ranks);
-
 // How long a rank may take over an answer before it counts as unwatched.
 namespace patience {
 constexpr std::uint32_t capture_ms = 250; // on overloaded cores it must be scheduled first
 constexpr std::uint32_t longest_capture_ms = 10'000; // after one that was slow
 constexpr std::uint32_t describe_ms = 5000; // it reads debug information, perhaps over a network
-constexpr std::uint32_t step_ms = 1000;     // any other
+constexpr std::uint32_t describe_at_sigterm_ms = 1500; // every rank's death waits for it
+constexpr std::uint32_t step_ms = 1000;                // any other
 } // namespace patience
+
+// Those of `ranks` that answer.
+std::vector<RankDetail> describe(Job &job, std::vector<int> ranks,
+                                 std::uint32_t patience_ms = patience::describe_ms);
 
 } // namespace exeunt::watch::agent

@@ -25,12 +25,14 @@ constexpr std::size_t longest_answer = std::size_t{16} << 20; // of one rank
 constexpr std::size_t longest_message = std::size_t{1} << 30; // between agents
 
 enum class Topic : std::uint8_t {
-    capture,     // answered with a RankState
-    describe,    // with a RankDetail
-    resolve,     // by the rank's Resolver; the rest are only acknowledged
-    flush,       // the job is about to end: write out what is buffered
-    end,         // the report is out
-    all_exiting, // every rank is exiting, so none need linger
+    capture,         // answered with a RankState
+    describe,        // with a RankDetail
+    resolve,         // by the rank's Resolver; the rest are only acknowledged
+    flush,           // the job is about to end: write out what is buffered
+    end,             // the report is out
+    all_exiting,     // every rank is exiting, so none need linger
+    catch_sigterm,   // the job stands still: see SigtermHandler
+    release_sigterm, // it has moved, or has said its last words
 };
 
 // It goes down the tree from the root, and Answers come back.
@@ -57,8 +59,9 @@ struct Answers {
 
 // Whether the ranks of a subtree wait or move. A node sends it to its parent when it changes.
 struct SubtreeState {
-    bool waiting = false; // a rank has sat in one call for the watch delay
-    bool moving = true;   // a rank has not
+    bool waiting = false;     // a rank has sat in one call for the watch delay
+    bool moving = true;       // a rank has not
+    bool terminating = false; // a rank has caught SIGTERM, and waits for Topic::release_sigterm
     // These three stay set until the next capture.
     bool news = false;    // another rank has begun to wait
     bool hurry = false;   // a rank waits in the barrier of MPI_Win_free

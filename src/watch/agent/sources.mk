@@ -23,11 +23,15 @@ libcore_la_SOURCES += \
 	src/watch/agent/node/responder.hpp \
 	src/watch/agent/node/shm_ranks.cpp \
 	src/watch/agent/node/shm_ranks.hpp \
+	src/watch/agent/node/sigterm_handler.cpp \
+	src/watch/agent/node/sigterm_handler.hpp \
 	src/watch/agent/resolver.hpp \
 	src/watch/agent/service.cpp \
 	src/watch/agent/service.hpp \
 	src/watch/agent/snapshot_schedule.cpp \
 	src/watch/agent/snapshot_schedule.hpp \
+	src/watch/agent/standstill_watch.cpp \
+	src/watch/agent/standstill_watch.hpp \
 	src/watch/agent/status_client.cpp \
 	src/watch/agent/status_client.hpp \
 	src/watch/agent/tree/introductions.cpp \

@@ -22,5 +22,7 @@ libcore_la_SOURCES += \
 	src/watch/analysis/objects.hpp \
 	src/watch/analysis/traffic.cpp \
 	src/watch/analysis/traffic.hpp \
+	src/watch/analysis/stragglers.cpp \
+	src/watch/analysis/stragglers.hpp \
 	src/watch/analysis/waits_for.cpp \
 	src/watch/analysis/waits_for.hpp

@@ -44,6 +44,7 @@ public:
             rank_.ledger = tracked_.ledger.lines();
             add_held_locks();
         }
+        if (blocked_.empty()) count_traffic();
         const bool stopped = !blocked_.empty() && !add_waits();
         for (const RankLimits::Entry &limit : tracked_.limits.entries()) add_limit(limit);
 
@@ -112,6 +113,15 @@ private:
             rank_.objects.push_back({request.wait.object, Kind::comm, request.members});
             rank_.objects.back().entered = request.wait.ordinal;
         });
+    }
+
+    // From what those calls write in any case, so that they pay nothing for it.
+    void count_traffic() {
+        for (const LedgerLine &line : tracked_.ledger.lines())
+            rank_.traffic += line.sent + line.received;
+        for (const ObjectState &object : rank_.objects) rank_.traffic += object.entered;
+        tracked_.requests.visit(
+            [&](const Request &request) { rank_.traffic += mix(0, request.sequence); });
     }
 
     void add_held_locks() {

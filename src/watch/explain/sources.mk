@@ -13,4 +13,6 @@ libcore_la_SOURCES += \
 	src/watch/explain/names.hpp \
 	src/watch/explain/peers.cpp \
 	src/watch/explain/peers.hpp \
+	src/watch/explain/standstill.cpp \
+	src/watch/explain/standstill.hpp \
 	src/watch/explain/summary.hpp

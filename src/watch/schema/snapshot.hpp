@@ -190,6 +190,7 @@ struct RankState {
     std::vector<LedgerLine> ledger = {}; // these three are empty while it is running
     std::vector<PostedReceive> posted = {};
     std::vector<HeldLock> locks = {};
+    std::uint64_t traffic = 0; // while it is running: changes with calls that do not block
 
     [[nodiscard]] bool is_limited(LimitScope scope, const Envelope &on = {}) const {
         return std::ranges::any_of(limits, [&](const ProofLimit &limit) {

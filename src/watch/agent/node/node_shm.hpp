@@ -64,10 +64,12 @@ struct alignas(RankShm) Header {
     std::atomic<int> agent_pid; // 0 while no agent runs
     Futex agent_futex;
     std::atomic<bool> hurry;
-    std::atomic<bool> all_exiting; // every rank of the job is exiting
-    std::atomic<bool> ending;      // the watch is ending the job
-    std::atomic<bool> faulted;     // the watch is off on this node
-    Futex exit_futex;              // wakes lingering ranks when one of those three changes
+    std::atomic<bool> all_exiting;     // every rank of the job is exiting
+    std::atomic<bool> ending;          // the watch is ending the job
+    std::atomic<bool> faulted;         // the watch is off on this node
+    std::atomic<bool> catches_sigterm; // the job stands still
+    Futex exit_futex;                  // wakes exiting ranks when one of those four changes
+    std::atomic<bool> terminating;     // a rank has caught SIGTERM
     Label question;
 
     std::atomic<std::uint64_t> status_asked;

@@ -1,6 +1,7 @@
 #include "watch/agent/node/responder.hpp"
 
 #include "watch/agent/ending.hpp"
+#include "watch/agent/node/sigterm_handler.hpp"
 #include "watch/agent/resolver.hpp"
 
 namespace exeunt::watch::agent {
@@ -39,9 +40,11 @@ void Responder::publish_final_state() {
 }
 
 void Responder::serve() {
+    SigtermHandler sigterm_handler(shm_.header());
     for (std::uint64_t seen = 0;;) {
         const std::uint32_t wakes = rank_shm_.futex.count();
         if (stopping_) break;
+        sigterm_handler.update();
         if (rank_shm_.aborts_job) abort_job(subject_);
         if (rank_shm_.takes_over.exchange(false)) take_over_();
         if (const std::uint64_t asked = rank_shm_.asked; asked != seen) respond(seen = asked);
@@ -82,6 +85,8 @@ std::optional<std::string> Responder::answer(const Question &question) {
         return done;
     case Topic::end:
     case Topic::all_exiting:
+    case Topic::catch_sigterm:
+    case Topic::release_sigterm:
         return done;
     }
     return std::nullopt;

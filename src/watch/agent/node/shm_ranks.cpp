@@ -20,6 +20,18 @@ bool answers(Presence presence) {
 // An agent that takes over goes on from its predecessor's serial.
 ShmRanks::ShmRanks(NodeShm &shm) : shm_(shm), serial_(shm.header().question.serial()) {
     for (RankShm &rank_shm : shm.rank_shms()) ranks_.push_back({.rank_shm = &rank_shm});
+    if (shm.header().catches_sigterm) set_catches_sigterm(false);
+}
+
+void ShmRanks::set_catches_sigterm(bool catches) {
+    Header &header = shm_.header();
+    header.terminating = false;
+    header.catches_sigterm = catches;
+    header.exit_futex.wake();
+    for (Watched &rank : ranks_) {
+        rank.asked = rank.awaited = false;
+        rank.rank_shm->futex.wake();
+    }
 }
 
 void ShmRanks::pose(const Question &question) {
@@ -27,6 +39,8 @@ void ShmRanks::pose(const Question &question) {
     Header &header = shm_.header();
     topic_ = question.topic;
     if (topic_ == Topic::flush || topic_ == Topic::end) header.ending = true;
+    if (topic_ == Topic::catch_sigterm || topic_ == Topic::release_sigterm)
+        return set_catches_sigterm(topic_ == Topic::catch_sigterm);
     if (topic_ == Topic::all_exiting) {
         for (Watched &rank : ranks_) rank.asked = rank.awaited = false;
         header.all_exiting = true;
@@ -117,6 +131,7 @@ SubtreeState ShmRanks::poll() {
 
 SubtreeState ShmRanks::with_events(SubtreeState subtree) {
     subtree.hurry = shm_.header().hurry.exchange(false);
+    subtree.terminating = shm_.header().terminating;
     for (Watched &rank : ranks_) {
         const Presence presence = rank.rank_shm->presence;
         subtree.exiting |=

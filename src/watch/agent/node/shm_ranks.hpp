@@ -35,6 +35,7 @@ private:
         bool awaited = false;
     };
 
+    void set_catches_sigterm(bool catches);
     [[nodiscard]] FinalState final_state_of(RankShm &rank_shm) const;
     [[nodiscard]] std::string answer_of(RankShm &rank_shm) const;
 

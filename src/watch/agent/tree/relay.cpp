@@ -17,7 +17,8 @@ void add_events(SubtreeState &to, const SubtreeState &from) {
 }
 
 void clear_events(SubtreeState &subtree) {
-    subtree = {.waiting = subtree.waiting, .moving = subtree.moving};
+    subtree = {
+        .waiting = subtree.waiting, .moving = subtree.moving, .terminating = subtree.terminating};
 }
 
 } // namespace
@@ -134,6 +135,7 @@ void Relay::answer_from_final_states() {
 void Relay::set_local_state(const SubtreeState &local) {
     local_.waiting = local.waiting;
     local_.moving = local.moving;
+    local_.terminating = local.terminating;
     add_events(local_, local);
 }
 
@@ -143,6 +145,7 @@ SubtreeState Relay::subtree() const {
         add_events(all, subtree);
         if (gone_.contains(node)) continue;
         all.waiting |= subtree.waiting;
+        all.terminating |= subtree.terminating && !silent_.contains(node);
         all.moving |= subtree.moving && !silent_.contains(node);
     }
     return all;

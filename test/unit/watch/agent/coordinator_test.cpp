@@ -169,6 +169,31 @@ UNIT_TEST(coordinator, steady_imbalance_is_looked_at_seldom) {
     ck_assert_int_lt(job.asked[Topic::capture], 500 / 3);
 }
 
+UNIT_TEST(coordinator, a_straggler_is_reported_once_each_time) {
+    ScriptedJob job;
+    for (std::size_t times = 0; times < 2; times++) {
+        job.set_all({computing(size), in_barrier(size), in_barrier(size)});
+        job.run_for(9min);
+        ck_assert_uint_eq(job.topics.size(), times);
+        job.run_for(1h);
+        ck_assert(job.topics == std::vector<std::string>(times + 1, "straggler") && !job.ended);
+    }
+}
+
+UNIT_TEST(coordinator, sigterm_gets_a_report_only_if_no_rank_has_moved) {
+    for (const bool moves : {false, true}) {
+        ScriptedJob job;
+        job.set_all({computing(size), in_barrier(size), in_barrier(size)});
+        job.run_for(1s);
+        ck_assert(job.asked[Topic::catch_sigterm] == 1 && job.asked[Topic::release_sigterm] == 0);
+        if (moves) job.states[0].traffic++;
+        job.subtree.terminating = true;
+        job.run_for(1ms);
+        ck_assert_int_eq(job.asked[Topic::release_sigterm], 1);
+        ck_assert(job.topics == std::vector<std::string>(moves ? 0 : 1, "terminated"));
+    }
+}
+
 UNIT_TEST(coordinator, costly_looks_are_spaced_further) {
     Settings settings;
     settings.stall = 0s;
@@ -190,7 +215,7 @@ UNIT_TEST(coordinator, a_long_healthy_wait_does_not_delay_a_deadlock_of_some) {
     ScriptedJob job;
     job.set(0, receiving(size, 1));
     job.run_for(1h);
-    ck_assert(job.topics.empty());
+    ck_assert(job.topics == std::vector<std::string>{"straggler"} && !job.ended);
     job.set(1, receiving(size, 0));
     job.run_for(450ms);
     ck_assert(job.ended);
@@ -208,7 +233,9 @@ UNIT_TEST(coordinator, report_mode_reports_once_and_leaves_the_job) {
 }
 
 UNIT_TEST(coordinator, a_stall_is_reported_on_time_and_once_per_standstill) {
-    ScriptedJob job;
+    Settings settings;
+    settings.straggler = 0s;
+    ScriptedJob job(settings);
     job.set(2, receiving(size, 1)); // a healthy wait, which began earlier
     job.run_for(10s);
     job.set(0, lost(size));
