@@ -81,6 +81,16 @@ inline bool is_marked_built_in(Handle handle) {
     return marks_built_in_handles && handle >> 30 == 1;
 }
 
+// MPICH 4 has 8 requests, and then 256 blocks of 1024 that it hands out in order. In such a handle
+// the two top bits are set, bits 12 to 19 are the block, and the lowest are the index. MPICH 5 has
+// far more, and numbers them straight through.
+constexpr std::size_t small_request_pool = 8 + 256 * 1024;
+
+// The last 128, since the engine may take some of them for its own use.
+inline bool is_among_last_requests(Handle request) {
+    return marks_built_in_handles && (request & 0xc00f'ff80) == 0xc00f'f380;
+}
+
 // Engines give one request to every send that completes at once. It needs no record.
 void find_shared_request();
 inline constinit Relaxed<Handle> shared_request;

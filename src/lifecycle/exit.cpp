@@ -3,6 +3,7 @@
 #include "lifecycle/leftovers.hpp"
 #include "lifecycle/notices.hpp"
 #include "lifecycle/state.hpp"
+#include "lifecycle/suppress.hpp"
 #include "lifecycle/watching.hpp"
 #include "report/first_stderr.hpp"
 #include "symbolize/source.hpp"
@@ -36,6 +37,7 @@ bool exits_by_itself() {
 
 void warn_of_missing_finalize() {
     if (job().ranks_may_fail) return; // to exit is then a way to fail
+    if (hide_warning("no-finalize", {job().began.get()})) return;
     const std::string missing = state.world_is_open() ? "MPI_Finalize" : "MPI_Session_finalize";
     report::publish(make_notice(report::Severity::warning, "no-finalize",
                                 "the process is exiting without " + missing,
@@ -48,7 +50,8 @@ void fail_if_warned() {
         note_leaks(objects::all_leak_groups(), job().ended.get(), notices);
         for (const report::Notice &notice : notices) report::publish(notice);
     }
-    if (!job().had_warning && !report::anything_warned() && objects::all_leak_groups().empty())
+    if (!job().had_warning && !report::anything_warned() &&
+        !any_leak_is_unsuppressed(objects::all_leak_groups()))
         return;
     static_cast<void>(std::fflush(nullptr));
     _exit(exit_status::strict);

@@ -5,6 +5,7 @@
 #include "lifecycle/instances.hpp"
 #include "lifecycle/notices.hpp"
 #include "lifecycle/state.hpp"
+#include "lifecycle/suppress.hpp"
 #include "lifecycle/watching.hpp"
 #include "objects/epochs.hpp"
 #include "util/job.hpp"
@@ -57,7 +58,7 @@ int Finalizer::run(watch::Slot &slot, EngineOps &ops) {
     slot_ = &slot;
     ops_ = &ops;
     job().world_ended.set(slot.site());
-    if (gettid() != job().main_thread)
+    if (gettid() != job().main_thread && !hide_warning("finalize-thread", {slot.site()}))
         notices_.push_back(make_notice(
             Severity::warning, "finalize-thread",
             call_at(slot.site()) + " is not on the thread that called " +

@@ -2,6 +2,7 @@
 
 #include "lifecycle/cleanup.hpp"
 #include "lifecycle/state.hpp"
+#include "lifecycle/suppress.hpp"
 #include "lifecycle/watching.hpp"
 #include "objects/registry.hpp"
 #include "util/job.hpp"
@@ -35,6 +36,7 @@ void retire_the_rest(InstanceId instance, bool last, Site site) {
     for (const auto &unfreed : attr::keyvals.unfreed())
         attr::keyvals.free(attr::keyvals.at(unfreed.number), site);
     watch::tracker.requests.clear();
+    watch::tracker.matched_messages.clear();
 }
 
 } // namespace
@@ -48,12 +50,13 @@ void note_leaks_of(InstanceId instance, Site site, Notices &notices) {
     const bool last = is_last_instance();
     const auto ending = [&](InstanceId owner) { return ends_with(owner, instance, last); };
     std::vector<objects::LeakGroup> leaks = objects::all_leak_groups(ending);
-    if (!leaks.empty()) job().had_warning = true;
+    if (any_leak_is_unsuppressed(leaks)) job().had_warning = true;
     // An info may yet be freed, so it is listed on request but fails nothing until the exit.
     if (last && settings().report_leaks)
         leaks = objects::all_leak_groups(
             [&](InstanceId owner) { return ending(owner) || owner == objects::timeless; });
-    note_leaks(leaks, site, notices);
+    note_leaks(std::move(leaks), site, notices);
+    note_hidden(notices);
 }
 
 void free_local_leftovers(EngineOps &ops, InstanceId instance, Site site) {

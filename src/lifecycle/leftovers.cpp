@@ -1,6 +1,7 @@
 #include "lifecycle/leftovers.hpp"
 
 #include "lifecycle/notices.hpp"
+#include "lifecycle/suppress.hpp"
 #include "util/settings.hpp"
 #include "watch/track/tracker.hpp"
 
@@ -38,6 +39,11 @@ bool has_room(const Notices &notices, std::string_view topic) {
            most_notices_of_a_topic;
 }
 
+// A rule for the leak of an object also covers the warning that the same object gets.
+bool hide_warning_of_leak(std::string_view topic, Kind kind, Site made) {
+    return leak_is_suppressed(kind, made) || hide_warning(topic, {made});
+}
+
 bool in_world_model(objects::InstanceId instance) {
     return instance == objects::world_instance;
 }
@@ -48,7 +54,8 @@ std::string describe(const objects::LeakGroup &group) {
     return counted(group.count, noun(group.kind)) + " made by " + call_at(group.made);
 }
 
-void note_leaks(const std::vector<objects::LeakGroup> &leaks, Site finalize, Notices &notices) {
+void note_leaks(std::vector<objects::LeakGroup> leaks, Site finalize, Notices &notices) {
+    hide_leaks(leaks);
     std::uint64_t total = 0;
     for (const objects::LeakGroup &group : leaks) total += group.count;
     if (total == 0) return;
@@ -61,10 +68,14 @@ void note_leaks(const std::vector<objects::LeakGroup> &leaks, Site finalize, Not
 void note_open_files(Site finalize, Notices &notices) {
     std::vector<objects::Facts> files;
     registry.visit_living(Kind::file, [&](const Object &file) {
-        if (file.is_live() && in_world_model(file.instance) && files.size() < most_lines)
+        if (file.is_live() && in_world_model(file.instance))
             files.push_back(objects::Registry::facts_while_visiting(file));
     });
+    std::erase_if(files, [](const objects::Facts &file) {
+        return hide_warning_of_leak("open-file", Kind::file, file.made);
+    });
     if (files.empty()) return;
+    files.resize(std::min(files.size(), most_lines));
     std::vector<std::string> details;
     for (const objects::Facts &file : files) details.push_back(origin(file).at(0));
     notices.push_back(make_notice(
@@ -87,6 +98,7 @@ void note_unreceived_messages(EngineOps &ops, Site finalize, Notices &notices) {
         const auto message = ops.unreceived_on(*comm);
         if (!message || !has_room(notices, "unreceived-message")) continue;
         const objects::Facts facts = registry.facts(*comm);
+        if (hide_warning("unreceived-message", {facts.made, finalize})) continue;
         std::vector<std::string> details = origin(facts);
         details.insert(details.begin(), "the first is from rank " +
                                             std::to_string(message->source) + " of " + facts.label +
@@ -102,9 +114,12 @@ void note_incomplete_requests(Site finalize, Notices &notices) {
     objects::LeakCount count;
     watch::tracker.requests.visit([&](const watch::Request &request) {
         if (request.state == watch::Request::State::active && !request.in_doubt)
-            count.add(Kind::comm, request.begun.get());
+            count.add(Kind::request, request.begun.get());
     });
-    const std::vector<objects::LeakGroup> sites = count.largest_first();
+    std::vector<objects::LeakGroup> sites = count.largest_first();
+    std::erase_if(sites, [](const objects::LeakGroup &site) {
+        return hide_warning_of_leak("incomplete-request", site.kind, site.made);
+    });
     if (sites.empty()) return;
     notices.push_back(make_notice(
         Severity::warning, "incomplete-request",
@@ -119,6 +134,7 @@ void note_incomplete_requests(Site finalize, Notices &notices) {
 void note_open_lock(const Object &window, Site opened, Site finalize, Notices &notices) {
     if (!has_room(notices, "open-lock")) return;
     const objects::Facts facts = registry.facts(window);
+    if (hide_warning("open-lock", {opened, facts.made})) return;
     std::vector<std::string> details = origin(facts);
     details.insert(details.begin(), "the lock was taken by " + call_at(opened));
     report::Notice notice = make_notice(

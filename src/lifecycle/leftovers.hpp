@@ -14,8 +14,8 @@ std::string describe(const objects::LeakGroup &group);
 
 using Notices = std::vector<report::Notice>;
 
-// Each adds at most a few notices, however much is wrong.
-void note_leaks(const std::vector<objects::LeakGroup> &leaks, Site finalize, Notices &notices);
+// Each adds at most a few notices, however much is wrong, and none that EXEUNT_SUPPRESS hides.
+void note_leaks(std::vector<objects::LeakGroup> leaks, Site finalize, Notices &notices);
 void note_open_files(Site finalize, Notices &notices);
 void note_unreceived_messages(EngineOps &ops, Site finalize, Notices &notices);
 void note_incomplete_requests(Site finalize, Notices &notices);

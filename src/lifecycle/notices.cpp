@@ -1,5 +1,6 @@
 #include "lifecycle/notices.hpp"
 
+#include "lifecycle/suppress.hpp"
 #include "symbolize/source.hpp"
 #include "util/job.hpp"
 
@@ -45,7 +46,7 @@ Notice make_notice(Severity severity, std::string topic, std::string headline,
 
 void warn_late_free(Site call, const Facts &facts) {
     static std::atomic<bool> warned{false};
-    if (warned.exchange(true)) return;
+    if (warned || hide_warning("late-free", {call, facts.made}) || warned.exchange(true)) return;
     report::publish(make_notice(
         Severity::warning, "late-free", call_at(call) + " came after " + call_at(facts.freed),
         origin(facts),
@@ -54,7 +55,9 @@ void warn_late_free(Site call, const Facts &facts) {
 
 void warn_in_forked_child(Site call) {
     static std::atomic<int> warned_in{0};
-    if (getpid() == job().process || warned_in.exchange(getpid()) == getpid()) return;
+    if (getpid() == job().process || hide_warning("forked-child", {call}) ||
+        warned_in.exchange(getpid()) == getpid())
+        return;
     report::publish(make_notice(
         Severity::warning, "forked-child", call_at(call) + " was ignored in a forked child", {},
         {"A child is not an MPI process. End it with _exit, which skips exit handlers."}));

@@ -21,6 +21,8 @@ libcore_la_SOURCES += \
 	src/lifecycle/releases.cpp \
 	src/lifecycle/releases.hpp \
 	src/lifecycle/state.hpp \
+	src/lifecycle/suppress.cpp \
+	src/lifecycle/suppress.hpp \
 	src/lifecycle/watching.cpp \
 	src/lifecycle/watching.hpp
 

@@ -65,7 +65,8 @@ std::uint64_t own_version() {
 }
 
 Greeting greet(watch::Bootstrap &bootstrap) {
-    const auto &[own, complaints] = process_settings();
+    const Settings &own = settings();
+    const std::vector<std::string> &complaints = process_settings().complaints;
     std::uint64_t own_complaints = 0;
     for (const std::string &complaint : complaints) own_complaints += hash_text(complaint);
     Greeting first{own.on_deadlock, own.on_stall,   own.stall,

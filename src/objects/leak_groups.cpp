@@ -1,13 +1,34 @@
 #include "objects/leak_groups.hpp"
 
 #include "objects/registry.hpp"
+#include "util/job.hpp"
+#include "watch/track/tracker.hpp"
 
 namespace exeunt::objects {
+
+namespace {
+
+// A request that is in doubt may be over. After a rank's failure, a correct program has requests
+// that it cannot end.
+void count_requests(Kind kind, LeakCount &count) {
+    if (job().ranks_may_fail) return;
+    const watch::Requests &table =
+        kind == Kind::request ? watch::tracker.requests : watch::tracker.matched_messages;
+    table.visit([&](const watch::Request &request) {
+        if (request.persistent || !request.in_doubt) count.add(kind, request.begun.get());
+    });
+}
+
+} // namespace
 
 std::vector<LeakGroup> leak_groups(std::initializer_list<Kind> kinds,
                                    const InstanceFilter &wanted) {
     LeakCount count;
     for (const Kind kind : kinds) {
+        if (kind == Kind::request || kind == Kind::message) {
+            if (!wanted || wanted(no_instance)) count_requests(kind, count);
+            continue;
+        }
         if (kind == Kind::keyval && (!wanted || wanted(no_instance)))
             for (const auto &keyval : attr::keyvals.unfreed()) count.add(kind, keyval.made);
         registry.visit_living(kind, [&](const Object &object) {
@@ -21,7 +42,7 @@ std::vector<LeakGroup> leak_groups(std::initializer_list<Kind> kinds,
 
 std::vector<LeakGroup> all_leak_groups(const InstanceFilter &wanted) {
     return leak_groups({Kind::comm, Kind::window, Kind::datatype, Kind::file, Kind::op, Kind::group,
-                        Kind::info, Kind::errhandler, Kind::keyval},
+                        Kind::info, Kind::errhandler, Kind::keyval, Kind::request, Kind::message},
                        wanted);
 }
 

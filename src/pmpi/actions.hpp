@@ -11,6 +11,7 @@
 #include "pmpi/init/world_model.hpp"
 #include "pmpi/object/create.hpp"
 #include "pmpi/object/free.hpp"
+#include "pmpi/pt2pt/matched_messages.hpp"
 #include "pmpi/pt2pt/messages.hpp"
 #include "pmpi/request/completion.hpp"
 #include "pmpi/request/generalized.hpp"

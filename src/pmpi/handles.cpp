@@ -33,6 +33,8 @@ KindInfo info_of(Kind kind) {
     case Kind::errhandler:
         return {to_handle(MPI_ERRHANDLER_NULL), "MPI_ERRHANDLER_NULL", MPI_ERR_ARG};
     case Kind::keyval:
+    case Kind::request:
+    case Kind::message:
         break;
     }
     return {to_handle(int{MPI_KEYVAL_INVALID}), "MPI_KEYVAL_INVALID", MPI_ERR_KEYVAL};
@@ -57,6 +59,8 @@ int free_in_engine(Kind kind, Handle handle) {
     case Kind::errhandler:
         return free_copy<MPI_Errhandler>(api.Errhandler_free, handle);
     case Kind::keyval:
+    case Kind::request:
+    case Kind::message:
         break;
     }
     return MPI_ERR_INTERN;

@@ -39,6 +39,7 @@ libexeunt_la_SOURCES += \
 	src/pmpi/object/create.hpp \
 	src/pmpi/object/free.cpp \
 	src/pmpi/object/free.hpp \
+	src/pmpi/pt2pt/matched_messages.hpp \
 	src/pmpi/pt2pt/messages.cpp \
 	src/pmpi/pt2pt/messages.hpp \
 	src/pmpi/request/backoff_wait.hpp \
@@ -46,6 +47,8 @@ libexeunt_la_SOURCES += \
 	src/pmpi/request/completion.hpp \
 	src/pmpi/request/generalized.cpp \
 	src/pmpi/request/generalized.hpp \
+	src/pmpi/request/exhaustion.cpp \
+	src/pmpi/request/exhaustion.hpp \
 	src/pmpi/request/polled_waitall.cpp \
 	src/pmpi/request/polled_waitall.hpp \
 	src/pmpi/request/requests.cpp \

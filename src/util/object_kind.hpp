@@ -16,15 +16,19 @@ enum class Kind : std::uint8_t {
     group,
     info,
     errhandler,
-    keyval
+    keyval,
+    request,
+    message
 };
 
+// Of those that the registry keeps. The watch has the records of requests and matched messages.
 constexpr std::size_t kind_count = 9;
 
+constexpr auto nouns = std::to_array<std::string_view>(
+    {"communicator", "window", "datatype", "file", "operator", "group", "info", "error handler",
+     "keyval", "request", "message"});
+
 constexpr std::string_view noun(Kind kind) {
-    constexpr std::array<std::string_view, kind_count> nouns = {
-        "communicator", "window", "datatype",      "file",  "operator",
-        "group",        "info",   "error handler", "keyval"};
     return nouns.at(static_cast<std::size_t>(kind));
 }
 

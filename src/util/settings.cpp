@@ -1,4 +1,5 @@
 #include "util/settings.hpp"
+#include "util/text.hpp"
 
 #include <unistd.h>
 
@@ -17,22 +18,9 @@ namespace {
 using std::chrono::milliseconds;
 
 constexpr std::string_view prefix = "EXEUNT_";
-constexpr std::size_t longest_quote = 64;
+
 constexpr milliseconds longest_time = std::chrono::hours(24 * 365);
 constexpr milliseconds shortest_watch_delay{10};
-
-std::string_view trimmed(std::string_view text) {
-    constexpr std::string_view blanks = " \t\r\n";
-    text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-    return text.substr(0, text.find_last_not_of(blanks) + 1);
-}
-
-std::string lowered(std::string_view text) {
-    std::string result(text);
-    for (char &letter : result)
-        if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-    return result;
-}
 
 std::optional<bool> as_switch(std::string_view text) {
     const std::string word = lowered(text);
@@ -146,6 +134,8 @@ constexpr std::array table = {
     choice<&Settings::report_leaks, leak_words>("EXEUNT_LEAKS", "quiet, report",
                                                 "list what finalize freed, by where it was made"),
     toggle<&Settings::strict>("EXEUNT_STRICT", "any warning or leak gives a non-zero exit status"),
+    free_text<&Settings::suppress>("EXEUNT_SUPPRESS", "a file",
+                                   "the leaks and warnings to leave out"),
     toggle<&Settings::cleanup>("EXEUNT_CLEANUP", "free leftover objects in finalize"),
     toggle<&Settings::watch>("EXEUNT_WATCH", "turn hangs into reports"),
     seconds<&Settings::watch_delay, shortest_watch_delay.count()>(
@@ -173,25 +163,21 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 }
 
 std::string nearest(std::string_view typed, const std::vector<std::string_view> &candidates) {
-    const std::string word = lowered(typed.substr(0, longest_quote));
+    const std::string word = lowered(abridged(typed));
     return std::string(*std::ranges::min_element(candidates, {}, [&](std::string_view candidate) {
         return edit_distance(word, lowered(candidate));
     }));
 }
 
-std::string quoted(std::string_view text) {
-    return std::string(text.substr(0, longest_quote)) + (text.size() > longest_quote ? "..." : "");
-}
-
 std::string unknown_name(std::string_view name) {
     std::vector<std::string_view> names;
     for (const SettingInfo &setting : table) names.push_back(setting.name);
-    return quoted(name) + " is not a setting, and is ignored. Did you mean " +
+    return abridged(name) + " is not a setting, and is ignored. Did you mean " +
            nearest(name, names) + "?";
 }
 
 std::string bad_value(const SettingInfo &setting, std::string_view value) {
-    std::string text = std::string(setting.name) + "=" + quoted(value) + " is not valid, so " +
+    std::string text = std::string(setting.name) + "=" + abridged(value) + " is not valid, so " +
                        setting.show({}) + " is used. It takes " + std::string(setting.accepts) +
                        ".";
     std::vector<std::string_view> words;
@@ -222,6 +208,12 @@ ParsedSettings parse_settings(const char *const *environment) {
             parsed.complaints.push_back(unknown_name(name));
         else if (!value.empty() && !setting->parse(value, parsed.values))
             parsed.complaints.push_back(bad_value(*setting, value));
+    }
+    if (!parsed.values.suppress.empty()) {
+        Suppressions file = read_suppressions(parsed.values.suppress);
+        parsed.suppressions = std::move(file.rules);
+        parsed.complaints.insert(parsed.complaints.end(), file.complaints.begin(),
+                                 file.complaints.end());
     }
     return parsed;
 }

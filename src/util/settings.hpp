@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "util/suppressions.hpp"
+
 namespace exeunt {
 
 enum class OnDeadlock { abort, defer, report };
@@ -28,6 +30,7 @@ struct Settings {
     std::string net_devices;
     std::string report_dir;
     bool debug = false;
+    std::string suppress = {};
 };
 
 struct SettingInfo {
@@ -40,7 +43,8 @@ struct SettingInfo {
 
 struct ParsedSettings {
     Settings values;
-    std::vector<std::string> complaints; // one for each unknown name or bad value
+    std::vector<std::string> complaints;   // one for each unknown name or bad value
+    std::vector<Suppression> suppressions; // from the file that `values.suppress` names
 };
 
 std::span<const SettingInfo> setting_table();

@@ -19,6 +19,9 @@ libcore_la_SOURCES += \
 	src/util/signal_handlers.cpp \
 	src/util/signal_handlers.hpp \
 	src/util/site.hpp \
+	src/util/suppressions.cpp \
+	src/util/suppressions.hpp \
+	src/util/text.hpp \
 	src/util/threading.hpp \
 	src/util/threads.cpp \
 	src/util/threads.hpp \

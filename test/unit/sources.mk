@@ -29,6 +29,7 @@ test_unit_unit_SOURCES = \
 	test/unit/unit.hpp \
 	test/unit/util/seq_lock_test.cpp \
 	test/unit/util/settings_test.cpp \
+	test/unit/util/suppressions_test.cpp \
 	test/unit/util/threads_test.cpp \
 	test/unit/watch/agent/channel_test.cpp \
 	test/unit/watch/agent/coordinator_test.cpp \

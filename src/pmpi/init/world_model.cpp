@@ -10,6 +10,7 @@
 #include "pmpi/errors/errors.hpp"
 #include "pmpi/init/bootstrap.hpp"
 #include "pmpi/init/engine_ops.hpp"
+#include "pmpi/request/exhaustion.hpp"
 #include "util/job.hpp"
 #include "util/scope.hpp"
 #include "watch/capture/engine_threads.hpp"
@@ -107,6 +108,7 @@ void begin_instance(Slot &slot, InstanceId instance, MPI_Group world) {
     lifecycle::released_datatypes.reopen();
     lifecycle::released_collectively.reopen();
     lifecycle::prepare_for_fork_and_exit();
+    watch_for_last_requests();
     engine::keep_core_from_children();
 }
 

@@ -22,7 +22,8 @@ Request &Requests::add_under_lock(Handle handle, Site site, bool persistent) {
     return add_alone(handle, site, persistent);
 }
 
-Request &Requests::put_vacant_first(Handle handle) {
+Request &Requests::put_vacant_first(Handle handle, Site site) {
+    if (const auto observer = on_new_handle.get()) observer(handle, site);
     // An engine may give one handle to all sends that complete at once, as Open MPI does over UCX.
     // A record that nobody is waiting for is then over, and must not lengthen the chain.
     for (Request *earlier = buckets_.of(handle); earlier != nullptr; earlier = earlier->next) {

@@ -59,6 +59,9 @@ public:
     Requests(const Requests &) = delete;
     Requests &operator=(const Requests &) = delete;
 
+    // Told of most handles that are new to this table, off the fast path. It must add no request.
+    Relaxed<void (*)(Handle, Site)> on_new_handle;
+
     // Active unless persistent. The caller fills in its `wait`.
     Request &add(Handle handle, Site site, bool persistent) {
         if (concurrent) [[unlikely]]
@@ -148,7 +151,7 @@ private:
     Request &add_alone(Handle handle, Site site, bool persistent) {
         Request *request = buckets_.of(handle);
         if (request == nullptr || !request->is_vacant()) [[unlikely]]
-            request = &put_vacant_first(handle);
+            request = &put_vacant_first(handle, site);
         request->handle.store(handle, std::memory_order_relaxed);
         request->claimed_by = unclaimed;
         request->persistent = persistent;
@@ -160,7 +163,7 @@ private:
         return *request;
     }
     Request &add_under_lock(Handle handle, Site site, bool persistent);
-    Request &put_vacant_first(Handle handle);
+    Request &put_vacant_first(Handle handle, Site site);
     std::size_t take_vacant_from_chains();
     void grow();
 

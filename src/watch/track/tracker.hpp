@@ -17,6 +17,7 @@ struct Tracker {
     RankLimits limits;
     Ledger ledger;
     Requests requests{limits};
+    Requests matched_messages{limits}; // until they are received; only `begun` is used
     FreedReceives freed_receives;
     SlotPool slots;
     CollectiveLog finalize_log; // of finalize's own barrier
