@@ -29,6 +29,7 @@ test_unit_unit_SOURCES = \
 	test/unit/unit.hpp \
 	test/unit/util/seq_lock_test.cpp \
 	test/unit/util/settings_test.cpp \
+	test/unit/util/suppressions_test.cpp \
 	test/unit/util/threads_test.cpp \
 	test/unit/watch/agent/channel_test.cpp \
 	test/unit/watch/agent/coordinator_test.cpp \
@@ -46,6 +47,7 @@ test_unit_unit_SOURCES = \
 	test/unit/watch/analysis/property_test.cpp \
 	test/unit/watch/analysis/snapshot_builder.hpp \
 	test/unit/watch/analysis/stall_test.cpp \
+	test/unit/watch/analysis/stragglers_test.cpp \
 	test/unit/watch/capture/capture_test.cpp \
 	test/unit/watch/capture/poll_sampler_test.cpp \
 	test/unit/watch/explain/compose_scale_test.cpp \

@@ -5,7 +5,10 @@
 namespace exeunt::watch::agent {
 
 Snapshot take_snapshot(Job &job) {
-    const auto answers = job.ask({.topic = Topic::capture, .patience_ms = patience::capture_ms});
+    const auto patience_ms = static_cast<std::uint32_t>(
+        std::clamp<std::uint64_t>(std::uint64_t{4} * std::exchange(job.slowest_capture_ms, 0),
+                                  patience::capture_ms, patience::longest_capture_ms));
+    const auto answers = job.ask({.topic = Topic::capture, .patience_ms = patience_ms});
     Snapshot snapshot = job.blank_snapshot();
     for (const Answer &answer : answers) {
         if (answer.rank < 0 || answer.rank >= std::ssize(snapshot.ranks) || answer.node < 0 ||
@@ -16,15 +19,16 @@ Snapshot take_snapshot(Job &job) {
             decode<RankState>(answer.bytes).value_or(RankState{.run_state = RunState::unwatched});
         state.rank = answer.rank;
         state.node = answer.node;
+        job.slowest_capture_ms = std::max(job.slowest_capture_ms, answer.capture_ms);
     }
     return snapshot;
 }
 
-std::vector<RankDetail> describe(Job &job, std::vector<int> ranks) {
+std::vector<RankDetail> describe(Job &job, std::vector<int> ranks, std::uint32_t patience_ms) {
     std::vector<RankDetail> details;
     if (ranks.empty()) return details;
-    for (const Answer &answer : job.ask(
-             {.topic = Topic::describe, .patience_ms = patience::describe_ms, .ranks = ranks})) {
+    for (const Answer &answer :
+         job.ask({.topic = Topic::describe, .patience_ms = patience_ms, .ranks = ranks})) {
         auto detail = decode<RankDetail>(answer.bytes);
         if (!detail || !std::ranges::binary_search(ranks, answer.rank)) continue;
         detail->rank = answer.rank;
