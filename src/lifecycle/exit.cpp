@@ -3,7 +3,9 @@
 #include "lifecycle/leftovers.hpp"
 #include "lifecycle/notices.hpp"
 #include "lifecycle/state.hpp"
+#include "lifecycle/suppress.hpp"
 #include "lifecycle/watching.hpp"
+#include "report/first_stderr.hpp"
 #include "symbolize/source.hpp"
 #include "util/exit_status.hpp"
 #include "util/job.hpp"
@@ -35,6 +37,7 @@ bool exits_by_itself() {
 
 void warn_of_missing_finalize() {
     if (job().ranks_may_fail) return; // to exit is then a way to fail
+    if (hide_warning("no-finalize", {job().began.get()})) return;
     const std::string missing = state.world_is_open() ? "MPI_Finalize" : "MPI_Session_finalize";
     report::publish(make_notice(report::Severity::warning, "no-finalize",
                                 "the process is exiting without " + missing,
@@ -47,7 +50,8 @@ void fail_if_warned() {
         note_leaks(objects::all_leak_groups(), job().ended.get(), notices);
         for (const report::Notice &notice : notices) report::publish(notice);
     }
-    if (!job().had_warning && !report::anything_warned() && objects::all_leak_groups().empty())
+    if (!job().had_warning && !report::anything_warned() &&
+        !any_leak_is_unsuppressed(objects::all_leak_groups()))
         return;
     static_cast<void>(std::fflush(nullptr));
     _exit(exit_status::strict);
@@ -96,6 +100,7 @@ void add_exit_handler() {
 // before main. So this one follows them, unless the core came by dlopen.
 void after_load() {
     add_exit_handler();
+    report::note_first_stderr();
 }
 
 void before_unload() {
@@ -112,6 +117,7 @@ void prepare_for_fork_and_exit() {
     if (mpi_was_used) return;
     mpi_was_used = true;
     add_exit_handler(); // this one precedes the destructors
+    report::keep_first_stderr();
     pthread_atfork(nullptr, nullptr, [] {
         // A child of a process that is done with MPI may start its own session.
         if (state.usable()) state.disown();

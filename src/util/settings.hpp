@@ -7,15 +7,21 @@
 #include <string_view>
 #include <vector>
 
+#include "util/suppressions.hpp"
+
 namespace exeunt {
 
 enum class OnDeadlock { abort, defer, report };
 enum class OnStall { report, abort };
+enum class OnSigterm { report, quiet };
 
 struct Settings {
     OnDeadlock on_deadlock = OnDeadlock::abort;
     std::chrono::milliseconds stall{30'000}; // zero: never
     OnStall on_stall = OnStall::report;
+    std::chrono::milliseconds straggler{600'000}; // zero: never
+    OnStall on_straggler = OnStall::report;
+    OnSigterm on_sigterm = OnSigterm::report;
     bool report_leaks = false;
     bool strict = false;
     bool cleanup = true;
@@ -24,6 +30,7 @@ struct Settings {
     std::string net_devices;
     std::string report_dir;
     bool debug = false;
+    std::string suppress = {};
 };
 
 struct SettingInfo {
@@ -36,7 +43,8 @@ struct SettingInfo {
 
 struct ParsedSettings {
     Settings values;
-    std::vector<std::string> complaints; // one for each unknown name or bad value
+    std::vector<std::string> complaints;   // one for each unknown name or bad value
+    std::vector<Suppression> suppressions; // from the file that `values.suppress` names
 };
 
 std::span<const SettingInfo> setting_table();
