@@ -12,6 +12,8 @@
 // stderr: two threads made communicators from one parent at once
 #include "hang_test.h"
 
+#include <pthread.h>
+
 static void *duplicate_world(void *copy) {
     MPI_Comm_dup(MPI_COMM_WORLD, copy); // site
     return NULL;
