@@ -3,12 +3,10 @@
 #include "config.h"
 #include "engine/other_mpi.hpp"
 #include "report/notice.hpp"
-#include "symbolize/source.hpp"
 #include "util/modules.hpp"
 
 #include <dlfcn.h>
 #include <unistd.h>
-#include <unwind.h>
 
 #include <algorithm>
 #include <array>
@@ -21,9 +19,6 @@ struct Loaded {
     AddressRange engine;
     AddressRange core;
 };
-
-// mpif.h, use mpi, use mpi_f08 and C++ are four libraries at most.
-constinit std::array<AddressRange, 8> binding_ranges{};
 
 void *open_engine() {
     refuse_other_mpi();
@@ -49,29 +44,6 @@ const Loaded &loaded() {
     return once;
 }
 
-bool in_language_binding(const void *address) {
-    return std::any_of(binding_ranges.begin(),
-                       binding_ranges.begin() + binding_count.load(std::memory_order_acquire),
-                       [&](const AddressRange &range) { return range.holds(address); });
-}
-
-[[gnu::noinline]] const void *unwind_past_bindings(const void *return_address) {
-    struct Search {
-        const void *from;
-        const void *found = nullptr;
-    } search{return_address};
-    const auto visit = [](_Unwind_Context *context, void *data) {
-        auto &[from, found] = *static_cast<Search *>(data);
-        // NOLINTNEXTLINE(performance-no-int-to-ptr)
-        const auto *address = reinterpret_cast<const void *>(_Unwind_GetIP(context));
-        if (found == nullptr && address != from) return _URC_NO_REASON;
-        found = address;
-        return in_language_binding(address) ? _URC_NO_REASON : _URC_END_OF_STACK;
-    };
-    _Unwind_Backtrace(visit, &search);
-    return search.found != nullptr ? search.found : return_address;
-}
-
 } // namespace
 
 void load() {
@@ -88,21 +60,6 @@ bool calls_itself(const void *return_address) {
     const std::string name = module_holding(return_address).name;
     return std::ranges::any_of(plugin_prefixes,
                                [&](std::string_view prefix) { return name.starts_with(prefix); });
-}
-
-void find_language_bindings() {
-    if (binding_count > 0) return;
-    const Modules modules;
-    std::size_t count = 0;
-    for (const Module &module : modules.all())
-        if (symbolize::is_language_binding(module.name) && count < binding_ranges.size())
-            binding_ranges.at(count++) = module.range;
-    binding_count = count;
-}
-
-const void *past_language_bindings(const void *return_address) {
-    return in_language_binding(return_address) ? unwind_past_bindings(return_address)
-                                               : return_address;
 }
 
 void find_shared_request() {

@@ -41,19 +41,6 @@ void *symbol(const char *name);
 // layers call MPI by its public names.
 bool calls_itself(const void *return_address);
 
-// Notes where the engine's Fortran and C++ libraries lie.
-void find_language_bindings();
-
-// The user's own frame, if the call came through such a library. That costs an unwind.
-[[gnu::cold]] const void *past_language_bindings(const void *return_address);
-inline constinit std::atomic<std::size_t> binding_count{0};
-
-inline const void *users_return_address(const void *return_address) {
-    return binding_count.load(std::memory_order_relaxed) == 0
-               ? return_address
-               : past_language_bindings(return_address);
-}
-
 struct Predefined {
     Kind kind;
     Handle handle;

@@ -14,8 +14,7 @@ using report::Severity;
 
 std::string call_at(Site site) {
     if (site.call == nullptr) return "an unknown call";
-    return std::string(site.call->name) + " at " +
-           symbolize::place(symbolize::locate(site.return_address));
+    return symbolize::call_at(site.call->name, symbolize::locate(site.return_address));
 }
 
 std::string a_noun(Kind kind) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "objects/object.hpp"
+#include "symbolize/place.hpp"
 
 #include <algorithm>
 #include <functional>
@@ -29,7 +30,7 @@ std::vector<LeakGroup> all_leak_groups(const InstanceFilter &wanted = {});
 class LeakCount {
 public:
     void add(Kind kind, Site made) {
-        LeakGroup &group = by_site_[{made.return_address, made.call, kind}];
+        LeakGroup &group = by_site_[{symbolize::identity_of(made.return_address), made.call, kind}];
         group = {kind, made, group.count + 1};
     }
 
@@ -41,7 +42,7 @@ public:
     }
 
 private:
-    std::map<std::tuple<const void *, const CallInfo *, Kind>, LeakGroup> by_site_;
+    std::map<std::tuple<std::uint64_t, const CallInfo *, Kind>, LeakGroup> by_site_;
 };
 
 } // namespace exeunt::objects

@@ -21,9 +21,11 @@ public:
         return miss();
     }
 
-    // It holds until one of `records` is freed or released.
+    // It holds until one of `records` is freed or released. The fast path takes a return address
+    // for the user's place, so nothing is kept for a call from Fortran or from a script.
     template <class... Records>
     void keep(const Key &key, const Value &value, Records &...records) {
+        if (symbolize::places.entry_at(watch::this_slot->frame.return_address) != nullptr) return;
         ((records.in_arg_cache = true), ...);
         places_[index_of(key)] = {key, generation(), value};
     }

@@ -4,6 +4,7 @@
 #include "engine/engine.hpp"
 #include "engine/other_mpi.hpp"
 #include "lifecycle/state.hpp"
+#include "symbolize/place.hpp"
 #include "watch/track/tracker.hpp"
 
 #define EXEUNT_EXPORT extern "C" __attribute__((visibility("default")))
@@ -32,6 +33,11 @@ struct Caller {
 
     [[nodiscard]] const void *frame_pointer() const { return word(0); }
     [[nodiscard]] const void *return_address() const { return word(1); }
+
+    // In the user's program, which a binding or an interpreter may lie below.
+    [[nodiscard]] const void *place() const {
+        return symbolize::place_of_call(return_address(), stack_pointer, frame_pointer());
+    }
 
 private:
     [[nodiscard]] const void *word(int index) const {
@@ -78,7 +84,7 @@ struct Opening {
     }
 };
 
-// For an idle slot.
+// For an idle slot, and a call whose place is its return address.
 class DirectEntry {
 public:
     DirectEntry(const Opening &opening, bool may_block) : slot_(opening.slot) {
@@ -97,11 +103,13 @@ public:
     [[gnu::always_inline]] Entry(const CallInfo &call, Caller caller, When when)
         : slot_(idle_slot()) {
         if (slot_ == nullptr) [[unlikely]] {
-            route_ = find_route(call, caller.return_address(), when);
+            route_ = find_route(call, caller, when);
             slot_ = watch::this_slot;
             if (route_ == Route::bypass) return;
         }
         Opening{*slot_, call, caller}.note_frame(true);
+        if (symbolize::has_readers) [[unlikely]]
+            note_place(*slot_);
     }
 
     [[gnu::always_inline]] ~Entry() {
@@ -124,9 +132,9 @@ private:
         bypass,
     };
 
-    [[gnu::cold]] static Route find_route(const CallInfo &call, const void *return_address,
-                                          When when);
+    [[gnu::cold]] static Route find_route(const CallInfo &call, Caller caller, When when);
     [[gnu::cold]] static void leave_nested(Slot &slot);
+    [[gnu::noinline]] static void note_place(Slot &slot);
 
     Slot *slot_;
     Route route_ = Route::direct;
@@ -134,15 +142,7 @@ private:
 
 // Where a record says that it was made or freed.
 inline Site users_site(const Slot &slot) {
-    return {slot.frame.call, engine::users_return_address(slot.frame.return_address)};
-}
-
-// For a call whose site is used in many places. The registers are then those of another frame,
-// so a report cannot show its callers.
-inline void settle_on_users_site(Slot &slot) {
-    const Site site = users_site(slot);
-    if (site.return_address != slot.frame.return_address)
-        slot.frame = {site.call, site.return_address, {}, {}};
+    return slot.site();
 }
 
 // Calls the engine on the wrapper's behalf, without a copy of the caller for each wrapper.

@@ -69,7 +69,8 @@ int free_in_engine(Kind kind, Handle handle) {
 int refuse_stale(Slot &slot, const Object &object, const Object *owner) {
     // The engine may hand its callbacks a handle that the user has freed and it still holds, and
     // may use a freed handle's value for an object of its own.
-    if (slot.in_engines_callback() || engine::calls_itself(slot.frame.return_address))
+    if (slot.in_engines_callback() ||
+        engine::calls_itself(symbolize::native_return_address(slot.frame.return_address)))
         return MPI_SUCCESS;
     // An operator on the engine's own thread is inside no call.
     if (lifecycle::is_in_reduction(object)) return MPI_SUCCESS;

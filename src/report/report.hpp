@@ -38,6 +38,8 @@ struct BlockedCall {
     std::vector<symbolize::SourceFrame> callers; // innermost first
     CallSite inside; // the call that ran the callback which made this one
     std::vector<Request> requests;
+    std::vector<symbolize::SourceFrame> library_frames = {}; // between the call and `site`
+    symbolize::Exception exception = {};
 
     bool operator==(const BlockedCall &) const = default;
 };

@@ -35,6 +35,9 @@ constexpr auto words(Fate /*of*/) {
     return std::to_array<std::string_view>({"ends", "goes-on", "free-deferred"});
 }
 
+constexpr auto words(symbolize::Exception::State /*of*/) {
+    return std::to_array<std::string_view>({"none", "unwinding", "handled", "uncaught"});
+}
 template <class Choice>
 constexpr std::string_view word(Choice choice) {
     return words(choice).at(static_cast<std::size_t>(choice));
@@ -61,6 +64,14 @@ void fields(is<symbolize::SourceFrame> auto &frame, auto &&field) {
     field("line", frame.line);
     field("module", frame.module);
     field("offset", frame.offset);
+    field("via", frame.via);
+}
+
+void fields(is<symbolize::Exception> auto &exception, auto &&field) {
+    field("state", exception.state);
+    field("type", exception.type);
+    field("message", exception.message);
+    field("at", exception.at);
 }
 
 void fields(is<symbolize::Locality> auto &locality, auto &&field) {
@@ -88,6 +99,8 @@ void fields(is<BlockedCall> auto &call, auto &&field) {
     field("callers", call.callers);
     field("inside", call.inside);
     field("requests", call.requests);
+    field("library_frames", call.library_frames);
+    field("exception", call.exception);
 }
 
 void fields(is<Group> auto &group, auto &&field) {

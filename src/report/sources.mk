@@ -3,6 +3,8 @@ libcore_la_SOURCES += \
 	src/report/debug_log.hpp \
 	src/report/first_stderr.cpp \
 	src/report/first_stderr.hpp \
+	src/report/folding.cpp \
+	src/report/folding.hpp \
 	src/report/json.cpp \
 	src/report/notice.hpp \
 	src/report/output.cpp \

@@ -1,5 +1,6 @@
 #include "report/stack_text.hpp"
 
+#include "report/folding.hpp"
 #include "report/wording.hpp"
 
 #include <algorithm>
@@ -19,21 +20,14 @@ std::string place_text(const ThreadStack &stack) {
     return activity_text(stack) + call + " in " + frame_text(stack.frames.front());
 }
 
-std::string callers_text(std::span<const symbolize::SourceFrame> callers, std::size_t most) {
-    std::string text = "called from ";
-    const std::size_t shown = std::min(most, callers.size());
-    for (std::size_t index = 0; index < shown; index++)
-        text += (index > 0 ? ", " : "") + frame_text(callers[index]);
-    return shown < callers.size() ? text + ", ..." : text;
-}
-
 // The first line lacks its subject.
 Lines lines_of(const DescribedRank &rank, std::size_t most_callers) {
     Lines lines;
     for (const ThreadStack &stack : rank.stacks) {
         lines.push_back((lines.empty() ? "" : "another thread ") + place_text(stack));
-        if (stack.frames.size() > 1)
-            lines.push_back(callers_text(std::span(stack.frames).subspan(1), most_callers));
+        if (stack.frames.empty()) continue;
+        const std::string callers = folded_frames(std::span(stack.frames).subspan(1), most_callers);
+        if (!callers.empty()) lines.push_back("called from " + callers);
     }
     return lines;
 }

@@ -1,6 +1,7 @@
 #include "report/wording.hpp"
 
 #include "report/schema.hpp"
+#include "report/folding.hpp"
 
 #include <algorithm>
 #include <cstdlib>
@@ -28,14 +29,15 @@ std::string request_text(const Group &group, const Request &request) {
 }
 
 std::string callers_text(const Group &group, const BlockedCall &call, std::size_t most) {
+    const std::string callers = folded_frames(call.callers, most);
+    // A script's top level needs no name.
+    const bool names_function = !call.site.at.file.empty() && !call.site.at.function.empty() &&
+                                call.site.at.function != "<module>";
+    if (call.callers.empty() || (callers.empty() && !names_function)) return {};
     std::string text = "called from ";
     if (!group.same_callers) text = "on rank " + std::to_string(group.example) + ", " + text;
-    const std::string &innermost = call.site.at.function;
-    if (!innermost.empty() && !call.site.at.file.empty()) text += innermost + ", ";
-    const std::size_t shown = std::min(most, call.callers.size());
-    for (std::size_t index = 0; index < shown; index++)
-        text += (index > 0 ? ", " : "") + frame_text(call.callers[index]);
-    return shown < call.callers.size() ? text + ", ..." : text;
+    if (names_function) text += call.site.at.function + (callers.empty() ? "" : ", ");
+    return text + callers;
 }
 
 } // namespace
@@ -78,8 +80,7 @@ std::string short_place(const symbolize::SourceFrame &frame) {
 std::string call_text(const CallSite &site, std::string_view arguments) {
     std::string text = site.call;
     if (!arguments.empty()) text += "(" + std::string(arguments) + ")";
-    const std::string where = short_place(site.at);
-    return where.empty() ? text : text + " at " + where;
+    return short_place(site.at).empty() ? text : symbolize::call_at(text, site.at);
 }
 
 std::string frame_text(const symbolize::SourceFrame &frame) {
@@ -136,7 +137,10 @@ std::vector<std::string> call_notes(const Group &group, const BlockedCall &call,
         notes.back() += ", and " + std::to_string(left_out) + " more";
     if (!call.inside.call.empty())
         notes.push_back("in a callback run by " + call_text(call.inside));
-    if (!call.callers.empty()) notes.push_back(callers_text(group, call, most_items));
+    notes.push_back(exception_note(call.exception));
+    notes.push_back(library_frames_text(call, most_items));
+    notes.push_back(callers_text(group, call, most_items));
+    std::erase(notes, "");
     return notes;
 }
 

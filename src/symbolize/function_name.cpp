@@ -67,31 +67,40 @@ std::string shorten(std::string_view text, bool keep_arguments) {
     return name;
 }
 
-std::string cxx_name(const std::string &symbol) {
+std::string demangled(const std::string &symbol) {
     const std::unique_ptr<char, decltype(&std::free)> text(
         abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
-    if (!text) return symbol;
-    const std::string name = shorten(text.get(), true);
-    return name.size() <= longest_name ? name : shorten(text.get(), false);
+    return text ? text.get() : symbol;
+}
+
+std::string cxx_name(const std::string &symbol) {
+    const std::string text = demangled(symbol);
+    const std::string name = shorten(text, true);
+    return name.size() <= longest_name ? name : shorten(text, false);
 }
 
 } // namespace
 
+std::string type_name(const std::string &mangled) {
+    const std::string name = demangled(mangled);
+    return name.find('<') == std::string::npos && name.find('(') == std::string::npos
+               ? name
+               : cxx_name(mangled);
+}
+
 std::string function_name(std::string_view symbol) {
+    // gfortran writes "__module_MOD_solve", and "__module.submodule_MOD_solve".
+    constexpr std::string_view module_mark = "_MOD_";
+    const std::size_t mark = symbol.find(module_mark);
+    if (symbol.starts_with("__") && mark != std::string_view::npos)
+        symbol.remove_prefix(mark + module_mark.size());
     const bool is_cxx = symbol.starts_with("_Z");
     // "solve.constprop.0" and "exit@@GLIBC_2.2.5", but not clang's ".omp_outlined."
     if (symbol.find('<') == std::string_view::npos) {
         symbol =
             symbol.substr(0, symbol.starts_with('.') ? symbol.size() : symbol.find_first_of(".@"));
     }
-    if (is_cxx) return cxx_name(std::string(symbol));
-
-    constexpr std::string_view module_mark = "_MOD_";
-    const std::size_t mark = symbol.find(module_mark);
-    if (symbol.starts_with("__") && mark != std::string_view::npos) {
-        symbol.remove_prefix(mark + module_mark.size());
-    }
-    return std::string(symbol);
+    return is_cxx ? cxx_name(std::string(symbol)) : std::string(symbol);
 }
 
 } // namespace exeunt::symbolize

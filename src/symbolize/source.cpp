@@ -2,6 +2,8 @@
 
 #include "symbolize/describer.hpp"
 #include "symbolize/function_name.hpp"
+#include "symbolize/runtimes/julia.hpp"
+#include "symbolize/source_text.hpp"
 #include "util/modules.hpp"
 #include "util/worker_thread.hpp"
 
@@ -10,20 +12,15 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <cerrno>
-#include <cinttypes>
 #include <climits>
-#include <cstdio>
 #include <optional>
 
 namespace exeunt::symbolize {
 namespace {
 
-constexpr std::size_t deepest_stack = 64;
-
-std::string_view file_name(std::string_view path) {
-    return path.substr(path.rfind('/') + 1);
-}
+constexpr std::size_t deepest_stack = 1024;
 
 bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> prefixes) {
     return std::ranges::any_of(prefixes, [&](auto prefix) { return text.starts_with(prefix); });
@@ -48,6 +45,18 @@ struct Call {
     bool in_main = false;
 };
 
+bool is_fortran_file(std::string_view path) {
+    const std::string_view ending = path.substr(path.rfind('.') + 1);
+    return starts_with_any(ending, {"f", "F", "inc"});
+}
+
+// Without debug info there is only the symbol, which is "solve_" for an external procedure.
+bool is_fortran_symbol(std::string_view name) {
+    return name.size() > 1 && name.ends_with('_') && !name.ends_with("__") &&
+           std::islower(static_cast<unsigned char>(name[0])) != 0 &&
+           name.find("::") == std::string_view::npos;
+}
+
 void add_frame(Call &call, const exeunt_frame &found) {
     if (call.in_main) return; // a Fortran program may be inlined into the compiler's own main
     SourceFrame frame = call.bare;
@@ -58,6 +67,9 @@ void add_frame(Call &call, const exeunt_frame &found) {
         frame.line = found.line;
     }
     call.in_main = found.is_main != 0 || frame.function == "main" || frame.function == "MAIN__";
+    if (is_fortran_file(frame.file))
+        frame.function = procedure_as_written(read_source(frame.file), frame.function);
+    if (frame.file.empty() && is_fortran_symbol(frame.function)) frame.function.pop_back();
     call.frames.push_back(std::move(frame));
 }
 
@@ -77,13 +89,19 @@ void add_exported_name(Call &call) {
                      reinterpret_cast<std::uintptr_t>(symbol.dli_saddr), 0});
 }
 
-// It has at least one frame, unless the address is in no module.
+std::optional<Call> call_in_compiled_code(std::uintptr_t pc) {
+    Call call = {pc + 1, {}, julia::frames_at(pc)};
+    if (call.frames.empty()) return std::nullopt;
+    return call;
+}
+
+// It has at least one frame, unless the address is in no code that is known.
 std::optional<Call> call_at(std::uintptr_t pc) {
     Call call = {pc + 1, {}};
     {
         const Describer plugin;
         const Module module = module_holding(reinterpret_cast<const void *>(pc));
-        if (module.range.end == 0) return std::nullopt;
+        if (module.range.end == 0) return call_in_compiled_code(pc);
         call.bare.module = module.path.empty() ? executable_path() : module.path;
         call.bare.offset = call.return_address - module.bias;
         if (plugin) plugin->frames_at(loader_generation(), pc, receive_frame, &call);
@@ -115,33 +133,15 @@ void drop_startup(std::vector<SourceFrame> &frames) {
     }
 }
 
-std::string hexadecimal(std::uint64_t value) {
-    std::array<char, sizeof "0x0123456789abcdef"> text{};
-    (void)std::snprintf(text.data(), text.size(), "0x%" PRIx64, value);
-    return text.data();
-}
-
 } // namespace
 
-SourceFrame locate(const void *return_address) {
-    const auto address = reinterpret_cast<std::uintptr_t>(return_address);
+SourceFrame locate(const void *place) {
+    if (const PlaceTable::Entry *entry = places.entry_at(place)) return entry->source->locate();
+    const auto address = reinterpret_cast<std::uintptr_t>(place);
     const std::optional<Call> call = call_at(address - 1);
     if (!call) return {"", "", 0, "", address};
     const auto users = std::ranges::find_if_not(call->frames, is_cxx_binding);
     return users != call->frames.end() ? *users : call->frames.back();
-}
-
-std::string place(const SourceFrame &frame) {
-    if (!frame.file.empty()) {
-        return std::string(file_name(frame.file)) + ':' + std::to_string(frame.line);
-    }
-    const std::string module(file_name(frame.module));
-    const std::string offset = hexadecimal(frame.offset);
-    if (!frame.function.empty()) {
-        return frame.function + '+' + offset + (module.empty() ? "" : " (" + module + ')');
-    }
-    if (!module.empty()) return module + '+' + offset;
-    return frame.offset != 0 ? offset : "an unknown place";
 }
 
 std::vector<std::uint64_t> walk_stack(const CallerRegisters &registers) {
@@ -154,10 +154,6 @@ std::vector<std::uint64_t> walk_stack(const CallerRegisters &registers) {
     return pcs;
 }
 
-std::vector<SourceFrame> unwind(const CallerRegisters &registers) {
-    return users_frames(walk_stack(registers));
-}
-
 std::vector<SourceFrame> users_frames(std::span<const std::uint64_t> pcs) {
     std::vector<SourceFrame> frames;
     for (const std::uint64_t pc : pcs) {
@@ -168,12 +164,6 @@ std::vector<SourceFrame> users_frames(std::span<const std::uint64_t> pcs) {
     }
     drop_startup(frames);
     return frames;
-}
-
-bool is_language_binding(std::string_view module) {
-    return starts_with_any(file_name(module),
-                           {"libmpifort", "libmpichfort", "libmpicxx", "libmpichcxx", "libmpi_cxx",
-                            "libmpi_mpifh", "libmpi_usempi"});
 }
 
 Locality locality_of(int thread_id) {

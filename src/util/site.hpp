@@ -47,7 +47,7 @@ struct CallInfo {
 
 struct Site {
     const CallInfo *call = nullptr;
-    const void *return_address = nullptr;
+    const void *return_address = nullptr; // or what stands for one: see symbolize/place.hpp
 };
 
 // A Site that another thread may read.

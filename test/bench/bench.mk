@@ -14,6 +14,7 @@ test_bench_tree_scale_LDFLAGS = $(LTO_FLAGS)
 # doc/performance.md has the method and the figures.
 bench: stage test/bench/analysis-scale$(EXEEXT) test/bench/tree-scale$(EXEEXT)
 	$(PYTHON) -B $(srcdir)/test/bench/run-bench '$(stage)/bin' --engine $(ENGINE_FAMILY) $(BENCH_FLAGS)
+	$(PYTHON) -B $(srcdir)/test/bench/python_places.py '$(stage)/bin'
 	test/bench/analysis-scale$(EXEEXT)
 	test/bench/tree-scale$(EXEEXT)
 

@@ -23,8 +23,8 @@ test/fuzz/objects/%.o: %.cpp $(filter %.hpp,$(libcore_la_SOURCES) $(libviewer_la
 
 saved_report_sources = test/fuzz/saved_report.cpp $(libviewer_la_SOURCES) \
 	src/report/json.cpp src/report/printable.cpp src/report/rank_set.cpp src/report/text.cpp \
-	src/report/wording.cpp src/symbolize/source.cpp src/symbolize/describer.cpp \
-	src/symbolize/function_name.cpp
+	src/report/folding.cpp src/report/stack_text.cpp src/report/wording.cpp \
+	src/symbolize/frame.cpp
 
 test/fuzz/saved_report: $(call fuzz_objects,$(saved_report_sources))
 	$(fuzz_link)

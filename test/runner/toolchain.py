@@ -82,6 +82,16 @@ class Toolchain:
     def header_says(self, condition: str) -> bool:
         return self.probe("probe.c", f"#include <mpi.h>\n#if !({condition})\n#error\n#endif", "-E")
 
+    def mpi4py_fits(self) -> bool:
+        """Whether this Python has an mpi4py that was built for this engine."""
+        asks = ("import mpi4py; mpi4py.rc.initialize = False; from mpi4py import MPI\n"
+                "name, version = MPI.get_vendor()\n"
+                "print('OMPI_MAJOR_VERSION' if name == 'Open MPI' else"
+                " 'MPICH_NUMVERSION / 10000000', '==', version[0])")
+        asked = subprocess.run([sys.executable, "-c", asks], capture_output=True, text=True)
+        return (asked.returncode == 0 and self.has("python-reader")
+                and self.header_says(asked.stdout.strip()))
+
     def has(self, feature: str) -> bool:
         if feature.startswith("!"):
             return not self.has(feature[1:])
@@ -91,6 +101,10 @@ class Toolchain:
             found = self.header_says(HEADER_FEATURES[feature])
         elif feature in PROGRAM_FEATURES:
             found = self.probe(*PROGRAM_FEATURES[feature])
+        elif feature == "python-reader":
+            found = (3, 11) <= sys.version_info < (3, 15)
+        elif feature == "mpi4py":
+            found = self.mpi4py_fits()
         elif feature == "two-nodes":
             found = b"HYDRA" in subprocess.run([self.launcher[0], "--version"],
                                                capture_output=True).stdout
@@ -106,6 +120,7 @@ class Toolchain:
             # These leak and are then unloaded, so no suppression could name them.
             env["HWLOC_PLUGINS_PATH"] = os.devnull
         env |= {name: value for name, value in os.environ.items() if not name.startswith("EXEUNT_")}
+        env["PYTHON"] = sys.executable
         # A test that starts tools or jobs of its own finds the ones under test.
         env["PATH"] = f"{Path(self.launcher[0]).parent}:{env.get('PATH', os.defpath)}"
         return env

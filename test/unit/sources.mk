@@ -24,6 +24,7 @@ test_unit_unit_SOURCES = \
 	test/unit/simulator/tracked_job.cpp \
 	test/unit/simulator/tracked_job.hpp \
 	test/unit/symbolize/function_name_test.cpp \
+	test/unit/symbolize/place_test.cpp \
 	test/unit/symbolize/source_test.cpp \
 	test/unit/tools/command_test.cpp \
 	test/unit/unit.hpp \

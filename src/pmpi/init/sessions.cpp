@@ -57,9 +57,9 @@ void watch_sessions_over(MPI_Comm everyone) {
 
 int init_session(const CallInfo &info, Caller caller, Forward forward, MPI_Errhandler handler,
                  const MPI_Session *session) {
+    symbolize::find_readers();
     const Entry entry(info, caller, When::always);
     Slot &slot = entry.slot();
-    engine::find_language_bindings();
     const std::lock_guard guard(job().instance_lock);
     if (would_restart_in_vain()) {
         if (handler == MPI_ERRORS_RETURN) return MPI_ERR_OTHER;
@@ -88,13 +88,13 @@ int init_session(const CallInfo &info, Caller caller, Forward forward, MPI_Errha
 int finalize_session(const CallInfo &info, Caller caller, Forward forward,
                      const MPI_Session *session) {
     if (state.is_disowned())
-        return lifecycle::warn_in_forked_child({&info, caller.return_address()}), MPI_SUCCESS;
+        return lifecycle::warn_in_forked_child({&info, caller.place()}), MPI_SUCCESS;
     const Entry entry(info, caller, When::in_mpi);
     const Handle handle = session == nullptr ? 0 : to_handle(*session);
     const InstanceId instance = instance_of_session(handle);
     if (entry.bypasses() || instance == objects::no_instance) return forward();
     Slot &slot = entry.slot();
-    settle_on_users_site(slot);
+
     PmpiEngineOps ops(slot);
     return lifecycle::end_session(slot, ops, instance, [&] {
         close_numbering(instance);

@@ -117,9 +117,9 @@ bool would_restart_in_vain() {
 }
 
 int init(const CallInfo &info, Caller caller, Forward forward) {
+    symbolize::find_readers();
     const Entry entry(info, caller, When::always);
     Slot &slot = entry.slot();
-    engine::find_language_bindings();
     const Site site = users_site(slot);
     if (state.begin_init() != Phase::uninitialized) {
         if (!state.world_is_open() && state.phase() > Phase::initializing)
@@ -148,7 +148,7 @@ int finalize(const CallInfo &info, Caller caller) {
                                               : error_text::outside_mpi(site);
         });
     finalizing_thread = &slot;
-    settle_on_users_site(slot);
+
     PmpiEngineOps ops(slot);
     return immortal<lifecycle::Finalizer>().run(slot, ops);
 }

@@ -30,7 +30,7 @@ inline bool is_small_datatype(const Object &type) {
     Object *object =
         slot == nullptr || type == nullptr ? nullptr : find_live<Kind::datatype>(*type);
     if (object == nullptr || object->predefined || object->references > 1 ||
-        !object->attributes.empty() || !is_small_datatype(*object))
+        !object->attributes.empty() || !is_small_datatype(*object) || symbolize::has_readers)
         return false;
     const DirectEntry entry({*slot, info, caller}, false);
     *type = MPI_DATATYPE_NULL;

@@ -1,8 +1,10 @@
 #include "watch/agent/ending.hpp"
 
 #include "report/output.hpp"
+#include "symbolize/python/shutdown.hpp"
 #include "util/exit_status.hpp"
 #include "util/proc.hpp"
+#include "watch/track/tracker.hpp"
 
 #include <csignal>
 #include <cstdio>
@@ -27,6 +29,10 @@ void flush_output() {
         static_cast<void>(fflush(stream));
         funlockfile(stream);
     }
+    // A script that is still running might write the same output itself.
+    if (std::ranges::any_of(tracker.slots.all(),
+                            [](const Slot *slot) { return slot->read_sequence() % 2 == 1; }))
+        symbolize::python::write_buffered_output();
     report::let_launcher_read();
 }
 

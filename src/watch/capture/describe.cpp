@@ -2,6 +2,7 @@
 
 #include "objects/leak_groups.hpp"
 #include "objects/registry.hpp"
+#include "symbolize/thread.hpp"
 #include "util/job.hpp"
 #include "watch/capture/dependencies.hpp"
 #include "watch/track/tracker.hpp"
@@ -24,10 +25,6 @@ constexpr std::size_t most_request_sites = 32;
 CallAt located(Site site) {
     if (site.call == nullptr) return {};
     return {std::string(site.call->name), symbolize::locate(site.return_address)};
-}
-
-std::uintptr_t as_number(const void *address) {
-    return reinterpret_cast<std::uintptr_t>(address);
 }
 
 class Describer {
@@ -63,10 +60,10 @@ private:
             for (const Dependency &dependency : reader.wait_of(*slot).dependencies)
                 awaited_.insert(dependency.object);
             addresses_.insert(frame.return_address);
+            symbolize::CallStack stack = symbolize::stack_of_call(
+                slot->thread_id, frame.return_address, frame.stack_pointer, frame.frame_pointer);
             detail_.waits.push_back(
-                {symbolize::unwind({as_number(frame.return_address), as_number(frame.stack_pointer),
-                                    as_number(frame.frame_pointer)}),
-                 located(slot->outer_site())});
+                {std::move(stack.frames), located(slot->outer_site()), std::move(stack.exception)});
         }
     }
 
@@ -112,13 +109,9 @@ private:
     }
 
     void add_sites() {
-        for (const void *address : addresses_) {
-            // Only a creation pays to look past a Fortran or C++ binding for the user's frame.
-            const Module *module = process_.modules.holding(address);
-            if (module != nullptr && !symbolize::is_language_binding(module->name))
-                detail_.sites.push_back(
-                    {process_.modules.key_of(address), symbolize::locate(address)});
-        }
+        for (const void *place : addresses_)
+            if (place != nullptr)
+                detail_.sites.push_back({process_.key_of(place), symbolize::locate(place)});
     }
 
     const ThisProcess process_;

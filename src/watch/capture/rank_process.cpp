@@ -10,7 +10,7 @@ void ThisProcess::visit_objects(const std::function<void(const objects::Object &
 }
 
 SiteKey ThisProcess::key_of(const void *return_address) const {
-    return modules.key_of(return_address);
+    return symbolize::key_of(modules, return_address);
 }
 
 std::vector<ThreadId> ThisProcess::program_threads() const {

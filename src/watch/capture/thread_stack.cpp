@@ -2,6 +2,7 @@
 
 #include "report/debug_log.hpp"
 #include "symbolize/frame_pointer.hpp"
+#include "symbolize/thread.hpp"
 #include "util/job.hpp"
 #include "watch/capture/engine_threads.hpp"
 #include "watch/capture/thread_pause.hpp"
@@ -133,16 +134,6 @@ std::optional<Sample> sample(int tid) {
     return std::nullopt;
 }
 
-bool is_in_runtime_library(const SourceFrame &frame) {
-    constexpr auto runtimes = std::to_array<std::string_view>(
-        {"libc.so", "libm.so", "libpthread.so", "ld-linux", "linux-vdso", "libstdc++.so",
-         "libgfortran.so", "libgomp.so"});
-    const std::string_view name =
-        std::string_view(frame.module).substr(frame.module.rfind('/') + 1);
-    return frame.file.find("/include/c++/") != std::string::npos ||
-           std::ranges::any_of(runtimes, [&](auto runtime) { return name.starts_with(runtime); });
-}
-
 // The C library knows its functions by inner names, such as "__GI___libc_read".
 std::string public_name(const SourceFrame &frame) {
     std::string_view name = frame.function;
@@ -156,12 +147,10 @@ std::string public_name(const SourceFrame &frame) {
 // that the program called says anything.
 void fold_library_frames(ThreadStack &stack) {
     std::vector<SourceFrame> &frames = stack.frames;
-    auto own = std::ranges::find_if(frames, [](const SourceFrame &frame) {
-        return !frame.file.empty() && !is_in_runtime_library(frame);
-    });
-    if (own == frames.end()) own = std::ranges::find_if_not(frames, is_in_runtime_library);
-    if (own == frames.end() || own == frames.begin()) return;
-    stack.library_call = public_name(*std::prev(own));
+    const auto own = frames.begin() + symbolize::users_frame(frames);
+    if (own == frames.end()) return;
+    stack.library_call =
+        own->via.empty() && own != frames.begin() ? public_name(own[-1]) : own->via;
     frames.erase(frames.begin(), own);
 }
 
@@ -195,7 +184,7 @@ ThreadStack capture_stack(int tid) {
         return {};
     }
     ThreadStack stack = {activity_of(found->registers), file_of(found->registers), "",
-                         symbolize::users_frames(found->pcs)};
+                         symbolize::frames_of_thread(tid, found->pcs)};
     fold_library_frames(stack);
     return stack;
 }

@@ -9,7 +9,7 @@ namespace exeunt::watch::explain {
 namespace {
 
 constexpr std::size_t most_threads = 8;
-constexpr std::size_t most_callers = 16;
+
 constexpr std::size_t most_request_sites = 16;
 constexpr std::size_t most_locks = 3;
 constexpr std::size_t most_sides = 16;
@@ -140,11 +140,15 @@ bool is_same_call(const report::CallSite &site, const RankDetail &detail, std::s
 
 void add_frames(report::BlockedCall &call, const WaitDetail &detail) {
     if (!detail.inside.call.empty()) call.inside = to_site(detail.inside);
+    call.exception = detail.exception;
     if (detail.frames.empty()) return;
-    call.site.at = detail.frames.front();
-    const auto callers = std::span(detail.frames).subspan(1);
-    call.callers.assign(callers.begin(),
-                        callers.first(std::min(callers.size(), most_callers)).end());
+    const auto users = detail.frames.begin() + symbolize::users_frame(detail.frames);
+    call.library_frames.assign(detail.frames.begin(), users);
+    call.site.at = *users;
+    call.callers.assign(users + 1, detail.frames.end());
+    // Only a script's reader knows the name of what its line calls.
+    if (users != detail.frames.begin() && !users->module.empty() && users->via.empty())
+        call.site.at.via = users[-1].function;
 }
 
 // Only what tells the sides apart, and the root.

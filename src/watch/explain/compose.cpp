@@ -38,7 +38,7 @@ std::string stack_text(const RankDetail &detail) {
     for (const WaitDetail &wait : detail.waits) {
         for (const symbolize::SourceFrame &frame : wait.frames)
             text += report::frame_text(frame) + "\n";
-        text += call_text(to_site(wait.inside)) + "\n";
+        text += call_text(to_site(wait.inside)) + "\n" + wait.exception.type + "\n";
     }
     return text;
 }

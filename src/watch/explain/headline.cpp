@@ -1,4 +1,5 @@
 // The first line of a report: the cause, in plain words.
+#include "report/folding.hpp"
 #include "report/wording.hpp"
 #include "watch/analysis/objects.hpp"
 #include "watch/explain/summary.hpp"
@@ -131,6 +132,18 @@ std::string status_text(const report::Job &job) {
            report::listed(parts);
 }
 
+// An exception that sent a rank into finalize, or to its end, is the cause of all the rest.
+std::string exception_lead(const report::Job &job) {
+    using State = symbolize::Exception::State;
+    for (const Group &group : job.groups)
+        for (const report::BlockedCall &call : group.calls)
+            if (call.exception.state == State::uncaught ||
+                (call.exception.state == State::handled && call.site.call == "MPI_Finalize"))
+                return "rank " + std::to_string(group.example) + " raised " +
+                       report::exception_text(call.exception) + "; ";
+    return {};
+}
+
 std::string finding_text(const ReportInput &input) {
     const Findings &findings = input.findings;
     if (input.outcome == Outcome::deferred) return deferral_text(input);
@@ -165,7 +178,8 @@ const Group *missed_leavers(const report::Job &job) {
 }
 
 std::string headline(const ReportInput &input) {
-    return finding_text(input) + (input.job.partial ? " (partial: not every node answered)" : "");
+    return exception_lead(input.job) + finding_text(input) +
+           (input.job.partial ? " (partial: not every node answered)" : "");
 }
 
 bool can_hang(const Divergence &divergence) {

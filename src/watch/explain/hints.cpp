@@ -1,4 +1,5 @@
 // Facts beside the finding that often explain it.
+#include "report/folding.hpp"
 #include "report/wording.hpp"
 #include "watch/explain/summary.hpp"
 
@@ -112,6 +113,12 @@ void add_deferrals(Lines &lines, const Names &names) {
                         (first->count > 1 ? " (" + counted(first->count, "time") + ")" : ""));
 }
 
+bool lacks_lines(const Group &group) {
+    return std::ranges::any_of(group.calls, [](const report::BlockedCall &call) {
+        return call.site.at.file.empty() && !call.site.at.module.empty();
+    });
+}
+
 void add_silent_nodes(Lines &lines, const Snapshot &snapshot) {
     std::vector<int> nodes;
     for (const RankState &state : snapshot.ranks)
@@ -173,6 +180,8 @@ std::vector<std::string> hints(const ReportInput &input, Names &names) {
     }
     add_deferrals(lines, names);
     add_stray_messages(lines, input, names);
+    if (std::ranges::any_of(input.job.groups, lacks_lines))
+        lines.emplace_back(report::how_to_get_lines);
     return lines;
 }
 

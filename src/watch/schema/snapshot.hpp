@@ -235,6 +235,7 @@ struct LiveObjects {
 struct WaitDetail {
     std::vector<symbolize::SourceFrame> frames; // the call first, then its callers
     CallAt inside;
+    symbolize::Exception exception = {};
 };
 
 struct Deferral {

@@ -18,6 +18,10 @@ using namespace exeunt::symbolize;
 
 namespace {
 
+std::vector<SourceFrame> unwind(const CallerRegisters &registers) {
+    return users_frames(walk_stack(registers));
+}
+
 const bool plugin_chosen = (Describer::load_from(EXEUNT_DESCRIBE_PLUGIN), true);
 
 struct Seen {

@@ -1,0 +1,16 @@
+! Through the mpi module, requests and earlier collectives have their lines.
+!
+! ranks: 2
+! needs: use-mpi
+! status: 86
+! stderr: fortran_places.inc:14
+! stderr: fortran_places.inc:18
+! stderr: fortran_places.inc:19
+! stderr: fortran_places.inc:20
+! stderr: called from Exchange_Halo
+#define REQUEST integer
+program places
+  use mpi
+  implicit none
+#include "fortran_places.inc"
+end program
