@@ -158,6 +158,7 @@ std::vector<SourceFrame> users_frames(std::span<const std::uint64_t> pcs) {
     std::vector<SourceFrame> frames;
     for (const std::uint64_t pc : pcs) {
         const std::optional<Call> call = call_at(pc);
+        if (!call && julia::found()) continue; // its wrappers have no lines
         if (!call) break;
         std::ranges::copy_if(call->frames, std::back_inserter(frames), is_users);
         if (call->in_main) return frames;

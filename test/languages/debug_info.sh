@@ -41,4 +41,21 @@ grep -q 'compile with -g' log && exit 1
 rm output.debug
 reports 'compile with -g' 1
 grep -q 'drain+0x[0-9a-f]* (libstore.so)' log
+cat >leak.f90 <<'END'
+subroutine make_twin
+  include 'mpif.h'
+  call MPI_Comm_dup(MPI_COMM_WORLD, itwin, ierror)
+end subroutine
+call MPI_Init(ierror)
+call make_twin
+call MPI_Finalize(ierror)
+end
+END
+if command -v gfortran >/dev/null && [[ -x $(dirname "$(command -v mpicc)")/mpifort ]]; then
+    mpifort leak.f90 -o leak
+    EXEUNT_LEAKS=report mpiexec -n 1 ./leak 2>log
+    cat log
+    grep -q 'make_twin+0x' log
+    [[ $(grep -c 'compile with -g' log) == 1 ]]
+fi
 echo passed

@@ -82,6 +82,10 @@ bool find() {
     return is_found;
 }
 
+bool found() {
+    return is_found;
+}
+
 const PlaceTable::Entry *place_of_call(const void *return_address, const void *stack_pointer,
                                        const void *frame_pointer) {
     if (runtime.gc_stack() == nullptr) return nullptr;

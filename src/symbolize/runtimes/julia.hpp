@@ -9,6 +9,7 @@ namespace exeunt::symbolize::julia {
 
 // False if this process does not run Julia, or one that lacks what the reader needs.
 bool find();
+bool found();
 
 // Null on a thread that runs no Julia task.
 const PlaceTable::Entry *place_of_call(const void *return_address, const void *stack_pointer,
