@@ -31,7 +31,9 @@ private:
     std::uint64_t key_;
 };
 
+// A binding's function that ends in its MPI call returns straight into the interpreter.
 Owner owner_of_caller(const void *return_address) {
+    if (found()->code.holds(return_address)) return Owner::runtime;
     return owner_of_module(module_holding(return_address).path);
 }
 
