@@ -127,6 +127,8 @@ def fast_body(function: Function, rule: Rule, action: str) -> list[str]:
     else:
         for name, lookup in datatypes(function, rule, "find_live").items():
             lines += [lookup, f"if ({name} == nullptr) [[unlikely]] return full_path();"]
+        if outputs(function):  # its record needs the user's place
+            lines.append("if (symbolize::has_readers) [[unlikely]] return full_path();")
         lines.append(f"const DirectEntry entry({opening}, false);")
         action = rule.directives["does"].replace("(...", "(*slot, forward", 1)
     return [*lines, f"return result_of(calls::{function.name}, {expand(action, function, rule)});"]
