@@ -118,8 +118,9 @@ std::string exception_note(const symbolize::Exception &exception) {
         return "while " + exception_text(exception) + " unwinds the stack";
     case State::handled:
         return "while handling " + exception_text(exception);
-    case State::uncaught:
-        return "after an uncaught " + exception_text(exception);
+    case State::uncaught: // the headline has the message
+        return "after an uncaught " +
+               exception_text({exception.state, exception.type, "", exception.at});
     case State::none:
         break;
     }

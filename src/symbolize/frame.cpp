@@ -75,7 +75,7 @@ bool is_same_name(std::string_view call, std::string_view via) {
 
 Owner owner_of_module(std::string_view path) {
     const std::string_view name = file_name(path);
-    if (is_in_python_binding(path) ||
+    if (is_in_python_binding(path) || name == "julia" || holds_any(path, {"/lib/julia/"}) ||
         starts_with_any(name, {"libc.so", "libm.so", "ld-linux", "linux-vdso", "libpthread.so",
                                "libstdc++.so", "libgomp.so", "libomp.so", "libgfortran.so",
                                "libffi.so", "libjulia", "libpython3", "_ctypes."}))

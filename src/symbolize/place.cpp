@@ -38,7 +38,10 @@ const void *place_of_call(const void *return_address, const void *stack_pointer,
 
 std::uint64_t key_of(const Modules &modules, const void *place) {
     const PlaceTable::Entry *entry = places.entry_at(place);
-    return entry == nullptr ? modules.key_of(place) : entry->source->key();
+    if (entry == nullptr) return modules.key_of(place);
+    // One line may make several calls. Code that is compiled at run time has no address in common.
+    const void *inner = entry->return_address;
+    return mix(entry->source->key(), modules.holding(inner) == nullptr ? 0 : modules.key_of(inner));
 }
 
 std::uint64_t identity_of(const void *place) {

@@ -8,6 +8,7 @@
 # stderr: in comm.allreduce
 # stderr: called from total
 # not-stderr: PyObject_Vectorcall
+# not-stderr: in MPI.Request.Waitall
 #
 # run: divergence
 # status: 86
@@ -48,7 +49,7 @@ if run == "requests":
     if comm.rank == 0:
         total(1)
     request = comm.Irecv(bytearray(8), 0)  # site: requests
-    request.Wait()  # site: requests
+    MPI.Request.Waitall([request, comm.Irecv(bytearray(8), 0)])  # site: requests
 elif run == "divergence":
     rows = comm.Dup()  # site: divergence
     rows.Bcast(bytearray(1), root=comm.rank)  # site: divergence
