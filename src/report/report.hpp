@@ -38,8 +38,10 @@ struct BlockedCall {
     std::vector<symbolize::SourceFrame> callers; // innermost first
     CallSite inside;               // the call that ran the callback which made this one
     std::vector<Request> requests; // those that lack a partner, the likeliest cause first
-    int matched_requests = 0;      // the others
-    bool polls = false; // it does not block: the program repeats it, and does nothing else
+    std::vector<symbolize::SourceFrame> library_frames = {}; // between the call and `site`
+    symbolize::Exception exception = {};
+    int matched_requests = 0; // which are left out of `requests`
+    bool polls = false;       // it does not block: the program repeats it, and does nothing else
 
     bool operator==(const BlockedCall &) const = default;
 };

@@ -259,3 +259,15 @@ UNIT_TEST(compose, status_shows_every_rank_and_live_objects) {
     ck_assert(job.report().severity == report::Severity::note);
     ASSERT_LACKS(job.text(), "The job");
 }
+
+UNIT_TEST(compose, a_communicator_that_threads_made_at_once) {
+    StagedJob job = stalled(crossed_pairs(2));
+    job.snapshot.ranks[0].limits = {{LimitScope::object,
+                                     LimitReason::racing_constructors,
+                                     {StagedJob::first_communicator},
+                                     "MPI_Comm_dup",
+                                     12}};
+    ASSERT_HOLDS(job.text(), "on rank 0, two threads made communicators from one parent at once");
+    ASSERT_HOLDS(job.text(), "MPI_Comm_dup at solver.c:12");
+    ASSERT_HOLDS(job.text(), "Make a communicator for each thread");
+}
