@@ -1,7 +1,7 @@
 #include "report/wording.hpp"
 
-#include "report/schema.hpp"
 #include "report/folding.hpp"
+#include "report/schema.hpp"
 
 #include <algorithm>
 #include <cstdlib>
