@@ -9,7 +9,7 @@ def load_cells() -> int:
 
 
 def total(cells: int) -> int:
-    return comm.allreduce(cells)
+    return int(comm.allreduce(cells))
 
 
 print(total(load_cells()))

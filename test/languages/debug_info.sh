@@ -1,3 +1,4 @@
+#!/bin/bash
 # Libraries and programs without debug information, and with it in a separate file.
 #
 # ranks: 0

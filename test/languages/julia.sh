@@ -1,3 +1,4 @@
+#!/bin/bash
 # A collector that frees a window on one rank. JULIA names a Julia whose MPI.jl is set up for this
 # installation, as doc/install.md says; maint/languages sets it.
 #

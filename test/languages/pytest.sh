@@ -1,3 +1,4 @@
+#!/bin/bash
 # Under pytest's default capture, a hang is reported with the test's line.
 #
 # ranks: 0

@@ -36,13 +36,13 @@ from unknown_python import hide_version
 
 if sys.argv[1] == "unknown":
     hide_version()
-library = ctypes.CDLL("libmpi.so", ctypes.RTLD_GLOBAL)
+library = ctypes.CDLL(None)  # mpiexec preloads it; by name, conda's Python would find its own
 library.MPI_Init(None, None)
 
 
 def handle(open_mpi: str, mpich: int, abi: int) -> ctypes.c_void_p:
-    if hasattr(ctypes.CDLL(None), open_mpi):
-        return ctypes.cast(getattr(ctypes.CDLL(None), open_mpi), ctypes.c_void_p)
+    if hasattr(library, open_mpi):
+        return ctypes.cast(getattr(library, open_mpi), ctypes.c_void_p)
     with open("/proc/self/maps") as maps:
         return ctypes.c_void_p(abi if "libmpi_abi" in maps.read() else mpich)
 
