@@ -21,7 +21,8 @@ public:
     watch::agent::Resolver *own_resolver = nullptr;
 
     watch::RankState capture() override {
-        return watch::capture_state({exiting, state.initialized() ? job().ranks.get() : 0});
+        return watch::capture_state({exiting, state.initialized() ? job().ranks.get() : 0,
+                                     state.sessions() > 0, several_nodes});
     }
     watch::RankDetail describe() override {
         watch::RankDetail detail = watch::describe_rank();
@@ -37,6 +38,7 @@ public:
     }
 
     Relaxed<bool> exiting;
+    bool several_nodes = false;
 };
 
 struct Watching {
@@ -89,6 +91,7 @@ void start_watching(watch::Bootstrap &bootstrap, watch::agent::Resolver &resolve
     watching.started = true;
     watching.rank.abort_engine = abort_job;
     watching.rank.own_resolver = &resolver;
+    watching.rank.several_nodes = bootstrap.layout().nodes > 1;
     const Greeting first = greet(bootstrap);
     if (first.version == 0)
         return report::debug_log("the watch is off: rank 0 has EXEUNT_WATCH=off");

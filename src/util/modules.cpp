@@ -89,6 +89,10 @@ std::uintptr_t start_of(const Module &module) {
 
 } // namespace
 
+bool Module::is_among(std::span<const std::string_view> prefixes) const {
+    return std::ranges::any_of(prefixes, [&](auto prefix) { return name.starts_with(prefix); });
+}
+
 Modules::Modules() {
     visit_modules([this](const dl_phdr_info &info) {
         modules_.push_back(module_of(info));
@@ -143,6 +147,16 @@ bool any_library_imports(std::string_view function) {
         found = *info.dlpi_name != '\0' && !range_of(info).holds(address_in_core()) &&
                 imports(info, function);
         return found;
+    });
+    return found;
+}
+
+std::vector<Module> modules_importing(std::span<const std::string_view> functions) {
+    std::vector<Module> found;
+    visit_modules([&](const dl_phdr_info &info) {
+        if (std::ranges::any_of(functions, [&](auto function) { return imports(info, function); }))
+            found.push_back(module_of(info));
+        return false;
     });
     return found;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,6 +23,9 @@ struct Module {
     AddressRange range;
     std::string path = {};   // as the loader has it
     std::uintptr_t bias = 0; // what the loader has added to its addresses
+
+    // Whether its name begins with one of these.
+    [[nodiscard]] bool is_among(std::span<const std::string_view> prefixes) const;
 };
 
 // What is loaded now.
@@ -52,6 +56,9 @@ std::size_t thread_local_bytes();
 
 // Whether a library other than the core calls that function of another.
 bool any_library_imports(std::string_view function);
+
+// Those that call one of these functions of another, the executable among them.
+std::vector<Module> modules_importing(std::span<const std::string_view> functions);
 
 // The path of a file in the core's private folder. Empty if the core is not a library.
 std::string private_file(std::string_view name);

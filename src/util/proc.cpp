@@ -63,6 +63,7 @@ std::size_t read_memory(std::uintptr_t address, std::span<std::byte> into) {
 // proc(5): field 2 is the name in parentheses, which may itself hold any character.
 std::optional<Stat> read_stat(const std::string &path) {
     constexpr int state_field = 3;
+    constexpr int flags_field = 9;
     constexpr int threads_field = 20;
     constexpr int start_time_field = 22;
     const std::string text = read_file(path);
@@ -73,6 +74,7 @@ std::optional<Stat> read_stat(const std::string &path) {
         space = text.find(' ', space + 1);
         if (space == std::string::npos) return std::nullopt;
         const std::string_view rest = std::string_view(text).substr(space + 1);
+        if (field == flags_field) stat.flags = leading_number(rest);
         if (field == threads_field) stat.threads = leading_number(rest);
         if (field == start_time_field) stat.started = leading_number(rest);
     }

@@ -36,6 +36,7 @@ struct Stat {
     char state = 0;
     std::uint64_t threads = 0; // of the whole process
     std::uint64_t started = 0; // clock ticks since boot
+    std::uint64_t flags = 0;   // the kernel's PF_ bits
 };
 
 std::optional<Stat> read_stat(const std::string &path);

@@ -1,10 +1,13 @@
 // What Linux says about the threads of this process.
 #pragma once
 
+#include <array>
 #include <compare>
 #include <cstdint>
 #include <optional>
 #include <vector>
+
+#include "util/proc.hpp"
 
 namespace exeunt {
 
@@ -23,6 +26,24 @@ std::vector<ThreadId> process_threads();
 // What pthread_create was given for that thread. Null for the main thread, and for all if something
 // wraps pthread_create, as a sanitizer does. Only a WorkerThread can find it out.
 const void *start_routine_of(int tid);
+
+std::optional<proc::Stat> thread_stat(int tid);
+
+// Where a thread is in the kernel.
+struct SystemCall {
+    static constexpr long none = -1; // it runs, or is in a page fault
+
+    long number = none;
+    std::array<std::uint64_t, 6> arguments{};
+    std::uintptr_t stack_pointer = 0; // both are 0 if it runs
+    std::uintptr_t program_counter = 0;
+};
+
+// Nothing if /proc does not say. The thread does not notice.
+std::optional<SystemCall> system_call_of(int tid);
+
+// The thread of this process that `tid` waits for in pthread_join, or 0.
+int thread_joined_by(int tid);
 
 struct ThreadUse {
     bool asleep = false;       // in the kernel, of its own will

@@ -14,6 +14,21 @@ void eager_exchange(Step *step, Team *team) {
         receive_somehow(step, team->comm, before(team, distance), step->tag, length);
 }
 
+/* A ring of sends that the engine may or may not buffer, to a receiver that is disturbed. */
+void medium_sends(Step *step, Team *team) {
+    if (team->size == 1) return;
+    const int length = 256 << draw(step, 8);
+    const int receives_first = draw(step, team->size) == team->rank;
+    int *data = filled(length, value_of(step, team->rank));
+    if (receives_first) {
+        disturb_next_call_past_watch(step);
+        receive_somehow(step, team->comm, before(team, 1), step->tag, length);
+    }
+    MPI_Send(data, length, MPI_INT, after(team, 1), step->tag, team->comm);
+    if (!receives_first) receive_somehow(step, team->comm, before(team, 1), step->tag, length);
+    free(data);
+}
+
 /* The sender fills the transport's queue while the receiver is disturbed in another call. The
  * sends then block until the receiver's engine runs again. */
 void eager_flood(Step *step, Team *team) {

@@ -9,6 +9,8 @@
 #include <time.h>
 #include <unistd.h>
 
+/* A handler for SIGALRM would keep the watch from taking any sleeping thread for dormant. */
+enum { disturbing_signal = SIGVTALRM };
 enum { steps_per_disturbance = 30, spinning_children = 3 };
 
 typedef enum { sleeping_handler, spinning_handler, sigstop, overload } Disturbance;
@@ -68,12 +70,12 @@ static void on_timer(int signal_number) {
 
 void start_disturbances(void) {
     const struct sigaction action = {.sa_handler = on_timer, .sa_flags = SA_RESTART};
-    CHECK(sigaction(SIGALRM, &action, NULL) == 0);
+    CHECK(sigaction(disturbing_signal, &action, NULL) == 0);
 }
 
 /* The timers exist only during a disturbance, since a timer may keep the watch from a proof. */
 static void create_timers(void) {
-    struct sigevent to_thread = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGALRM};
+    struct sigevent to_thread = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = disturbing_signal};
     struct sigevent to_continue = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGCONT};
     to_thread._sigev_un._tid = gettid(); /* older glibc has no public name for this field */
     CHECK(timer_create(CLOCK_MONOTONIC, &to_thread, &disturb_timer) == 0);

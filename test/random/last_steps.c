@@ -74,6 +74,7 @@ static const struct {
     {"one_comes_late", one_comes_late},
     {"buffered_sends_left", buffered_sends_left},
     {"passive_rma_left", passive_rma_left},
+    {"own_thread_ends_wait", own_thread_ends_wait},
 };
 
 void take_last_step(Step *step) {

@@ -15,11 +15,10 @@ static void *task_argument;
 static pthread_t starter;
 static pthread_t task_thread; /* if there is no pool */
 
-/* Most jobs have no pool, since a thread that could call MPI keeps the watch from most proofs. */
 static PoolStart pool_start(void) {
     static const PoolStart mix[] = {no_pool,     no_pool,     no_pool,     no_pool,   no_pool,
                                     before_init, during_init, during_init, after_init};
-    return job.planted ? no_pool : mix[draw_for_job("pool", COUNT_OF(mix))];
+    return mix[draw_for_job("pool", COUNT_OF(mix))];
 }
 
 static void take(sem_t *semaphore) {

@@ -58,7 +58,9 @@ static void initialize(void) {
 }
 
 static void run_planted_job(void) {
+    start_pool_before_init();
     initialize();
+    start_pool_after_init();
     run_program(first_seed);
     MPI_Finalize();
 }

@@ -166,7 +166,9 @@ StepFunction message_step;
 StepFunction collective_step, communicator_step;
 StepFunction window_step, slow_unlock, locks_during_free;
 StepFunction thread_step, threads_on_self;
-StepFunction eager_exchange, eager_flood, early_collective, early_collective_in_waitall;
+StepFunction woken_from_outside, own_thread_ends_wait;
+StepFunction eager_exchange, eager_flood, medium_sends, early_collective,
+    early_collective_in_waitall;
 StepFunction invalid_argument, truncated_receive, error_beside_pending;
 StepFunction large_datatypes, many_requests;
 StepFunction many_tags, freed_receives, wait_on_many_tags;

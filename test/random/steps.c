@@ -41,6 +41,8 @@ static const StepKind kinds[] = {
     KIND(slow_unlock, optional, 3),
     KIND(locks_during_free, optional, 1),
     KIND(threads_on_self, optional, 3),
+    KIND(woken_from_outside, optional, 4),
+    KIND(medium_sends, optional, 3),
     KIND(large_datatypes, optional, 1),
     KIND(many_requests, optional, 1),
     KIND(many_tags, optional, 1),

@@ -45,10 +45,12 @@ test_unit_unit_SOURCES = \
 	test/unit/watch/analysis/deadlock_test.cpp \
 	test/unit/watch/analysis/fixture_test.cpp \
 	test/unit/watch/analysis/mismatch_test.cpp \
+	test/unit/watch/analysis/network_test.cpp \
 	test/unit/watch/analysis/property_test.cpp \
 	test/unit/watch/analysis/snapshot_builder.hpp \
 	test/unit/watch/analysis/stall_test.cpp \
 	test/unit/watch/analysis/stragglers_test.cpp \
+	test/unit/watch/analysis/threads_test.cpp \
 	test/unit/watch/capture/capture_test.cpp \
 	test/unit/watch/capture/poll_sampler_test.cpp \
 	test/unit/watch/explain/compose_scale_test.cpp \

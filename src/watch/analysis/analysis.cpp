@@ -2,8 +2,10 @@
 
 #include "watch/analysis/blame.hpp"
 #include "watch/analysis/divergence.hpp"
+#include "watch/analysis/finalize.hpp"
 #include "watch/analysis/graph_builder.hpp"
 #include "watch/analysis/mismatch.hpp"
+#include "watch/analysis/network.hpp"
 #include "watch/analysis/waits_for.hpp"
 
 #include <algorithm>
@@ -26,10 +28,6 @@ constexpr int napping_share = 10;
 // Other threads are at work if they use this share of a core, and more than a timer's wake-ups do.
 constexpr int working_share = 100;
 constexpr nanoseconds least_working_cpu = 1ms;
-
-// Between nodes, a small send may be incomplete only because the network is slow. No engine
-// buffers one of this size by default.
-constexpr std::int64_t unbuffered_between_nodes = 256 * 1024;
 
 // 100 MB/s: a send may still be copying itself into a buffer until it has had this long.
 constexpr std::int64_t slowest_bytes_per_ms = 100'000;
@@ -55,8 +53,11 @@ bool is_settled(const RankState &before, const RankState &after, std::uint64_t c
             // A signal handler's sleep or CPU time gives the engine no chance.
             if (then.interruptions != now.interruptions) return false;
             const std::uint64_t enough = now.naps ? cpu_ns / napping_share : cpu_ns;
-            return (then.asleep && now.asleep && !now.naps) ||
-                   (now.cpu_ns > then.cpu_ns && now.cpu_ns - then.cpu_ns >= enough);
+            // Beside other blocked threads, one that wakes now and then may be kept from the
+            // engine's lock.
+            const bool slept = then.asleep && now.asleep && !now.naps &&
+                               (after.waits.size() == 1 || then.cpu_ns == now.cpu_ns);
+            return slept || (now.cpu_ns > then.cpu_ns && now.cpu_ns - then.cpu_ns >= enough);
         });
 }
 
@@ -65,8 +66,16 @@ bool others_work(const RankState &before, const RankState &after, std::uint64_t 
     return after.other_cpu_ns - before.other_cpu_ns >= cpu_ns;
 }
 
-std::int64_t least_unbuffered(const Snapshot &snapshot) {
-    return snapshot.nodes > 1 ? unbuffered_between_nodes : 0;
+// A thread that has not run since it was found dormant never will, unless a blocked one returns.
+bool may_act_unseen(const RankState &before, const RankState &after) {
+    return before.may_act_unseen() || after.may_act_unseen() ||
+           before.other_cpu_ns != after.other_cpu_ns;
+}
+
+void doubt_small_sends(Premises &premises, const Snapshot &before, const Snapshot &after) {
+    if (after.nodes == 1) return;
+    premises.least_unbuffered = unbuffered_between_nodes;
+    premises.network_idle = with_idle_network(before, after);
 }
 
 bool any_unreachable(const Snapshot &snapshot) {
@@ -100,7 +109,8 @@ public:
         Flags can_move = graph_.solve(proof_, Graph::Rule::strict);
         mismatches_ = find_mismatches(after_, builder_.objects(), settled_, can_move);
         if (mismatches_.ranks.empty()) {
-            if (!mark_stuck(can_move)) return Verdict::none;
+            if (!mark_stuck(can_move))
+                return prove_beside_threads() ? Verdict::deadlock : Verdict::none;
             // One side of a mismatch may have returned from its call, and be stuck in a later one.
             const bool ran_ahead =
                 std::ranges::any_of(builder_.mismatched(), [&](const auto &wait) {
@@ -158,6 +168,9 @@ private:
         if (after.run_state == RunState::exited && before.run_state == RunState::exited) {
             proof_[rank] = excuse_[rank] = graph_.never();
         }
+        if (before.dormant && after.dormant && !may_act_unseen(before, after)) {
+            proof_[rank] = excuse_[rank] = graph_.never();
+        }
         if (after.run_state != RunState::blocked) return;
 
         const Standing standing = builder_.standing(static_cast<int>(rank));
@@ -165,13 +178,40 @@ private:
         if (!is_unchanged(before, after)) return;
         const auto &settling = evidence.settling_cpu_ns;
         settled_[rank] = !settling || is_settled(before, after, *settling) ? 1 : 0;
-        if (settled_[rank] != 0 && !before.may_act_unseen() && !after.may_act_unseen()) {
-            proof_[rank] = standing.proof;
+        if (settled_[rank] != 0) {
+            if (!may_act_unseen(before, after))
+                proof_[rank] = standing.proof;
+            else if (!after.is_limited(LimitScope::rank))
+                beside_threads_.emplace_back(rank,
+                                             builder_.proof_beside_threads(static_cast<int>(rank)));
+            if (is_finalizing(before) && is_finalizing(after)) finalizing_.push_back(rank);
         }
         if (!evidence.working_cpu_ns) return;
         if (!others_work(before, after, *evidence.working_cpu_ns)) excuse_[rank] = standing.excuse;
         if (standing.hidden) waiting_for_hidden_.push_back(rank);
         unexplained_[rank] = standing.explained ? 0 : 1;
+    }
+
+    // Suppose that the ranks in finalize never move. If another rank then never gets there, they
+    // indeed never do, whatever threads either has.
+    bool prove_beside_threads() {
+        if (finalizing_.empty() && beside_threads_.empty()) return false;
+        Edges edges = proof_;
+        for (std::size_t rank = 0; rank < ranks_; ++rank)
+            if (after_.ranks[rank].has_session && after_.ranks[rank].run_state == RunState::blocked)
+                edges[rank] = graph_.always();
+        for (const std::size_t rank : finalizing_) edges[rank] = graph_.never();
+        const Flags holds = graph_.solve(edges, Graph::Rule::strict);
+        Flags can_end = holds;
+        for (const auto &[rank, proof] : beside_threads_)
+            if (holds[proof] == 0 && keeps_finalize_waiting(after_.ranks[rank])) can_end[rank] = 0;
+        for (std::size_t rank = 0; rank < ranks_; ++rank) {
+            const RankState &state = after_.ranks[rank];
+            if (can_end[rank] == 0 && state.run_state == RunState::blocked &&
+                keeps_finalize_waiting(state))
+                return mark_stuck(can_end);
+        }
+        return false;
     }
 
     bool mark_stuck(const Flags &free_to_go) {
@@ -219,17 +259,20 @@ private:
     Flags unexplained_;
     Flags stuck_;
     std::vector<std::size_t> waiting_for_hidden_;
+    std::vector<std::size_t> finalizing_;
+    std::vector<std::pair<std::size_t, Node>> beside_threads_; // a rank, and its wait's proof
     Mismatches mismatches_;
     bool partial_ = false;
     bool any_unwatched_ = false;
 };
 
-Evidence evidence_for(const Snapshot &snapshot, const AnalysisOptions &options) {
+Evidence evidence_for(const Snapshot &before, const Snapshot &after,
+                      const AnalysisOptions &options) {
     const nanoseconds apart = options.apart;
     Evidence evidence;
     evidence.premises.waiters_are_settled = !options.rules_only;
     if (!options.rules_only) {
-        evidence.premises.least_unbuffered = least_unbuffered(snapshot);
+        doubt_small_sends(evidence.premises, before, after);
         evidence.premises.most_unbuffered = options.apart.count() * slowest_bytes_per_ms - 1;
         evidence.settling_cpu_ns = count(std::min(settling_cpu, apart / settling_share));
     }
@@ -253,7 +296,7 @@ Findings analyse(const Snapshot &before, const Snapshot &after, const AnalysisOp
         findings.partial = any_unreachable(after);
         return findings;
     }
-    Analysis analysis(before, after, evidence_for(after, options));
+    Analysis analysis(before, after, evidence_for(before, after, options));
     findings.partial = analysis.partial();
     findings.verdict = analysis.prove();
     if (findings.verdict == Verdict::none && options.find_stall) {
@@ -265,7 +308,7 @@ Findings analyse(const Snapshot &before, const Snapshot &after, const AnalysisOp
 
 bool looks_deadlocked(const Snapshot &snapshot) {
     Evidence evidence; // a free that can be put off is judged by the rules alone
-    if (!any_can_defer(snapshot)) evidence.premises.least_unbuffered = least_unbuffered(snapshot);
+    if (!any_can_defer(snapshot)) doubt_small_sends(evidence.premises, snapshot, snapshot);
     return Analysis(snapshot, snapshot, evidence).prove() != Verdict::none;
 }
 

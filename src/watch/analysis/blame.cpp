@@ -79,7 +79,7 @@ private:
     }
 
     [[nodiscard]] bool matters(Node node) const {
-        return !graph_.is_rank(node) || stuck_[node] != 0 ||
+        return !graph_.is_rank(node) || stuck_[node] != 0 || snapshot_.ranks[node].dormant ||
                snapshot_.ranks[node].run_state == RunState::exited;
     }
 

@@ -1,4 +1,5 @@
 #include "watch/analysis/graph_builder.hpp"
+#include "watch/analysis/finalize.hpp"
 #include "watch/schema/call_class.hpp"
 
 #include <algorithm>
@@ -28,9 +29,9 @@ std::vector<std::pair<int, ObjectId>> list_group_collectives(const Snapshot &sna
 
 WaitForGraphBuilder::WaitForGraphBuilder(const Snapshot &snapshot, Premises premises,
                                          bool with_excuses)
-    : snapshot_(snapshot), premises_(premises), with_excuses_(with_excuses), objects_(snapshot),
-      graph_(snapshot.ranks.size()), groups_(objects_, graph_), locks_(snapshot, graph_),
-      messages_(snapshot, objects_), last_awaited_node_(graph_.never()) {}
+    : snapshot_(snapshot), premises_(std::move(premises)), with_excuses_(with_excuses),
+      objects_(snapshot), graph_(snapshot.ranks.size()), groups_(objects_, graph_),
+      locks_(snapshot, graph_), messages_(snapshot, objects_), last_awaited_node_(graph_.never()) {}
 
 Standing WaitForGraphBuilder::standing(int rank) {
     Standing whole = {graph_.always(), graph_.never(), graph_.never()};
@@ -63,6 +64,22 @@ Standing WaitForGraphBuilder::standing(int rank) {
     whole.awaited = last_awaited_node_;
     if (with_excuses_) whole.excuse = graph_.any_of(excuses_);
     return whole;
+}
+
+Node WaitForGraphBuilder::proof_beside_threads(int rank) {
+    of_waits_.clear();
+    for (const Wait &wait : snapshot_.ranks[rank].waits) {
+        if (!wait.holds_up_finalize || wait.dependencies.empty()) continue;
+        of_dependencies_.clear();
+        for (const Dependency &dependency : wait.dependencies) {
+            const bool may_end = dependency.is_limited() || can_be_cancelled(wait, dependency);
+            of_dependencies_.push_back(may_end ? graph_.always()
+                                               : of_dependency(rank, dependency).proof);
+        }
+        of_waits_.push_back(wait.any_dependency ? graph_.any_of(of_dependencies_)
+                                                : graph_.all_of(of_dependencies_));
+    }
+    return graph_.all_of(of_waits_);
 }
 
 Standing WaitForGraphBuilder::of_dependency(int rank, const Dependency &dependency) {
@@ -125,7 +142,8 @@ Standing WaitForGraphBuilder::of_collective(int rank, const Dependency &dependen
     const ObjectState *own = objects_.view_of(object, rank);
     const CollectiveArgs *call = own != nullptr ? args_at(*own, dependency.ordinal) : nullptr;
     const bool may_finish = dependency.sync == SyncKind::loose && call != nullptr &&
-                            call->bytes > 0 && may_be_buffered(call->bytes, 0);
+                            call->bytes > 0 &&
+                            may_be_buffered(call->bytes, 0, may_be_slow_within(object));
     if (object.complete() && !dependency.runs_user_code && !may_finish)
         standing.proof = groups_.any_member(object);
     return standing;
@@ -155,7 +173,8 @@ Standing WaitForGraphBuilder::of_entered_collective(int rank, const Dependency &
                             (dependency.sync == SyncKind::root &&
                              form_of(objects_.view_of(object, dependency.peer),
                                      dependency.ordinal) != form_of(own, dependency.ordinal));
-    if (!needs_them && may_be_buffered(others.most_bytes, 0)) return standing;
+    if (!needs_them && may_be_buffered(others.most_bytes, 0, may_be_slow_within(object)))
+        return standing;
     standing.proof =
         dependency.sync == SyncKind::everyone ? *others.absent : groups_.any_member(object);
     mismatched_.emplace_back(rank, standing.proof);
@@ -186,14 +205,40 @@ Standing WaitForGraphBuilder::of_send(int rank, const Dependency &dependency) {
     Standing standing = matched(messages_.match_send(rank, dependency), dependency.peer);
     if (dependency.sync == SyncKind::loose &&
         may_be_buffered(dependency.bytes,
-                        messages_.backlog(dependency.peer) * bytes_per_queued_message)) {
+                        messages_.backlog(dependency.peer) * bytes_per_queued_message,
+                        may_be_slow_between(rank, dependency.peer))) {
         standing.proof = graph_.always();
     }
     return standing;
 }
 
-bool WaitForGraphBuilder::may_be_buffered(std::int64_t bytes, std::int64_t queued_bytes) const {
-    return bytes < premises_.least_unbuffered || bytes > premises_.most_unbuffered - queued_bytes;
+bool WaitForGraphBuilder::may_be_buffered(std::int64_t bytes, std::int64_t queued_bytes,
+                                          bool over_slow_network) const {
+    return (over_slow_network && bytes < premises_.least_unbuffered) ||
+           bytes > premises_.most_unbuffered - queued_bytes;
+}
+
+bool WaitForGraphBuilder::may_be_slow_between(int rank, int peer) const {
+    const Flags &idle = premises_.network_idle;
+    return !idle.empty() && snapshot_.ranks[rank].node != snapshot_.ranks[peer].node &&
+           (idle[rank] == 0 || idle[peer] == 0);
+}
+
+// The engine may send a collective's messages between any two members.
+bool WaitForGraphBuilder::may_be_slow_within(const Object &object) {
+    if (premises_.network_idle.empty()) return false;
+    const auto [known, is_new] = slow_within_.try_emplace(object.id);
+    const std::span<const Member> members = objects_.members(object);
+    if (is_new)
+        known->second = std::ranges::any_of(members,
+                                            [&](const Member &member) {
+                                                return snapshot_.ranks[member.rank].node !=
+                                                       snapshot_.ranks[members[0].rank].node;
+                                            }) &&
+                        std::ranges::any_of(members, [&](const Member &member) {
+                            return premises_.network_idle[member.rank] == 0;
+                        });
+    return known->second;
 }
 
 Standing WaitForGraphBuilder::of_peer(const Dependency &dependency) const {

@@ -7,6 +7,7 @@
 #include "watch/analysis/other_calls.hpp"
 
 #include <limits>
+#include <map>
 
 namespace exeunt::watch::analysis {
 
@@ -30,11 +31,12 @@ struct DependencyStanding {
 // What a proof may take for granted.
 struct Premises {
     // The sizes of standard send that surely wait for a receive, once seen incomplete.
-    std::int64_t least_unbuffered = 0;
+    std::int64_t least_unbuffered = 0; // between nodes, unless the network is idle at both ends
     std::int64_t most_unbuffered = std::numeric_limits<std::int64_t>::max();
     // Whether waiters have had the time to leave a call that could return. Until then, a peer that
     // has done its part and gone on looks like one that never came.
     bool waiters_are_settled = true;
+    Flags network_idle = {}; // by rank, if there is a least size
 };
 
 class WaitForGraphBuilder {
@@ -47,6 +49,8 @@ public:
 
     // The rank must be blocked.
     Standing standing(int rank);
+    // Unless this holds, a wait keeps the rank from ever finalizing, whatever its other threads do.
+    Node proof_beside_threads(int rank);
 
     // Each rank that waits in a collective for members that made another call, with their node.
     [[nodiscard]] std::span<const std::pair<int, Node>> mismatched() const { return mismatched_; }
@@ -62,7 +66,10 @@ private:
     Standing of_send(int rank, const Dependency &dependency);
     Standing of_group_collective(int rank, const Dependency &dependency);
     [[nodiscard]] Standing of_peer(const Dependency &dependency) const;
-    [[nodiscard]] bool may_be_buffered(std::int64_t bytes, std::int64_t queued_bytes) const;
+    [[nodiscard]] bool may_be_buffered(std::int64_t bytes, std::int64_t queued_bytes,
+                                       bool over_slow_network) const;
+    [[nodiscard]] bool may_be_slow_between(int rank, int peer) const;
+    bool may_be_slow_within(const Object &object);
     Standing of_lock(int rank, const Dependency &dependency, const Object *object);
     Standing of_engine(const Dependency &dependency, const Object *object);
 
@@ -85,6 +92,7 @@ private:
     std::vector<Node> of_waits_, of_dependencies_, awaited_, excuses_; // scratch
     std::vector<DependencyStanding> dependencies_;
     std::vector<std::pair<int, Node>> mismatched_;
+    std::map<ObjectId, bool> slow_within_;
     std::vector<Node> last_awaited_;
     Node last_awaited_node_;
 };

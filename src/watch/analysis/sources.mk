@@ -6,6 +6,8 @@ libcore_la_SOURCES += \
 	src/watch/analysis/buckets.hpp \
 	src/watch/analysis/divergence.cpp \
 	src/watch/analysis/divergence.hpp \
+	src/watch/analysis/finalize.cpp \
+	src/watch/analysis/finalize.hpp \
 	src/watch/analysis/graph.cpp \
 	src/watch/analysis/graph.hpp \
 	src/watch/analysis/graph_builder.cpp \
@@ -18,6 +20,8 @@ libcore_la_SOURCES += \
 	src/watch/analysis/messages.hpp \
 	src/watch/analysis/mismatch.cpp \
 	src/watch/analysis/mismatch.hpp \
+	src/watch/analysis/network.cpp \
+	src/watch/analysis/network.hpp \
 	src/watch/analysis/objects.cpp \
 	src/watch/analysis/objects.hpp \
 	src/watch/analysis/other_calls.cpp \

@@ -41,14 +41,19 @@ public:
         }
         polling_ = options.exiting ? Polling{} : read_polling(slots, process_);
         const bool waits = !blocked_.empty() || !polling_.threads.empty();
+        // Whatever is read after this stays as it is, if the rank is dormant.
+        rank_.dormant = !waits && !options.exiting && is_dormant(slots);
+        rank_.has_session = options.has_session;
+        const bool at_rest = options.exiting || rank_.dormant;
         add_comm_states(false);
         add_other_objects(options.world_size);
-        if (waits || options.exiting) {
+        if (waits || at_rest) {
             rank_.ledger = tracked_.ledger.lines();
             add_held_locks();
         }
         if (blocked_.empty()) count_traffic();
         const bool stopped = waits && !add_waits();
+        if (!blocked_.empty() && options.several_nodes) rank_.network = process_.network_use();
         for (const RankLimits::Entry &limit : tracked_.limits.entries()) add_limit(limit);
 
         fence(std::memory_order_acquire);
@@ -60,7 +65,9 @@ public:
             rank_.waits.clear();
             rank_.posted.clear();
         }
-        if (rank_.run_state != RunState::blocked && !options.exiting) {
+        if (at_rest && blocked_.empty())
+            rank_.posted = DependencyReader(tracked_, process_, {}).posted();
+        if (rank_.run_state != RunState::blocked && !at_rest) {
             rank_.ledger.clear();
             rank_.locks.clear();
         }
@@ -143,19 +150,47 @@ private:
         return slot.interruptions;
     }
 
+    // Adds up the CPU time of the threads that are not blocked, and says why one might call MPI.
+    LimitReason inspect_other_threads() {
+        const std::vector<ThreadId> threads = process_.program_threads();
+        if (threads.empty()) {
+            if (!blocked_.empty() && process_.thread_use(blocked_[0]->thread_id))
+                rank_.activity += ++signs_of_life;
+            return LimitReason::other_thread;
+        }
+        std::vector<int> others;
+        for (const ThreadId &thread : threads) {
+            const auto is_its = [&](const Slot *slot) { return slot->thread_id == thread.tid; };
+            if (std::ranges::none_of(blocked_, is_its)) others.push_back(thread.tid);
+        }
+        if (others.empty()) return LimitReason::none;
+        // In a call that does not block, a thread may sleep until the engine wakes it.
+        const bool in_call = std::ranges::any_of(tracked_.slots.all(), [&](const Slot *slot) {
+            return slot->frame.call != nullptr && std::ranges::count(blocked_, slot) == 0;
+        });
+        const LimitReason reason =
+            in_call ? LimitReason::other_thread : process_.what_could_wake(others);
+        for (const int tid : others)
+            if (const auto use = process_.thread_use(tid)) rank_.other_cpu_ns += use->cpu_ns;
+        return reason;
+    }
+
+    // Most ranks outside MPI compute, which a look at the threads that call MPI shows cheaply.
+    bool is_dormant(const std::vector<Slot *> &slots) {
+        const auto is_awake = [&](const Slot *slot) {
+            const auto use =
+                slot->thread_id == 0 ? std::nullopt : process_.thread_use(slot->thread_id);
+            return use && !use->asleep;
+        };
+        return std::ranges::none_of(slots, is_awake) &&
+               inspect_other_threads() == LimitReason::none;
+    }
+
     void add_other_threads() {
         // Below MPI_THREAD_MULTIPLE no thread may call MPI while another is in it.
         if (!concurrent) return;
-        const std::vector<ThreadId> threads = process_.program_threads();
-        bool any = threads.empty();
-        if (any && process_.thread_use(blocked_[0]->thread_id)) rank_.activity += ++signs_of_life;
-        for (const ThreadId &thread : threads) {
-            const auto is_its = [&](const Slot *slot) { return slot->thread_id == thread.tid; };
-            if (std::ranges::any_of(blocked_, is_its)) continue;
-            any = true;
-            if (const auto use = process_.thread_use(thread.tid)) rank_.other_cpu_ns += use->cpu_ns;
-        }
-        if (any) limit_proof(rank_, LimitScope::threads, LimitReason::other_thread);
+        if (const LimitReason reason = inspect_other_threads(); reason != LimitReason::none)
+            limit_proof(rank_, LimitScope::threads, reason);
     }
 
     // False if a thread is stopped.

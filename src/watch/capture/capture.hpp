@@ -11,6 +11,8 @@ struct CaptureOptions {
     // exiting: this is then the last that the others hear of it.
     bool exiting = false;
     int world_size = 0; // once the world model has started, and with it finalize's barrier
+    bool has_session = false;
+    bool several_nodes = false;
 };
 
 // All but `rank` and `node`.

@@ -126,7 +126,9 @@ Wait DependencyReader::wait_of(Slot &slot) const {
     const Site site = slot.site();
     Wait wait{site.call == nullptr ? "" : site.call->name, process_.key_of(site.return_address)};
     if (const CallInfo *outer = slot.outer_site().call) wait.inside = outer->name;
-    if (waits_on_requests(slot))
+    wait.on_requests = waits_on_requests(slot);
+    wait.holds_up_finalize = process_.holds_up_finalize(slot.thread_id);
+    if (wait.on_requests)
         add_request_dependencies(slot, wait);
     else
         add_own_dependencies(slot, wait);

@@ -3,6 +3,7 @@
 #include "util/scope.hpp"
 #include "util/threading.hpp"
 #include "util/worker_thread.hpp"
+#include "watch/capture/wake_sources.hpp"
 #include "watch/track/tracker.hpp"
 
 #include <unistd.h>
@@ -36,11 +37,7 @@ bool never_calls_mpi(const ThreadId &thread, const Modules &modules) {
     const void *routine = start_routine_of(thread.tid);
     if (routine == nullptr) return was_born_inside_init(thread);
     const Module *module = modules.holding(routine);
-    return routine == &run_worker ||
-           (module != nullptr &&
-            std::ranges::any_of(engine_libraries, [&](std::string_view prefix) {
-                return module->name.starts_with(prefix);
-            }));
+    return routine == &run_worker || (module != nullptr && is_engine_library(*module));
 }
 
 } // namespace
@@ -57,8 +54,29 @@ std::vector<ThreadId> program_threads(const Modules &modules) {
     return threads;
 }
 
+bool is_engine_library(const Module &module) {
+    return module.is_among(engine_libraries);
+}
+
+bool engine_threads_sleep(const Modules &modules) {
+    return std::ranges::all_of(proc::numbered_entries("/proc/self/task"), [&](int tid) {
+        const auto stat = thread_stat(tid);
+        if (!stat || stat->state == 'S') return true;
+        const Module *module = modules.holding(start_routine_of(tid));
+        return module == nullptr || !is_engine_library(*module);
+    });
+}
+
+bool shares_engine_threads() {
+    constexpr auto starts = std::to_array<std::string_view>(
+        {"PMIx_Init", "ucp_worker_create", "fi_getinfo", "psm2_init", "shmem_init"});
+    return !std::ranges::all_of(modules_importing(starts), is_engine_library);
+}
+
 EngineThreadScope::EngineThreadScope()
-    : alone_(std::ranges::count(process_threads(), false, was_born_inside_init) == 1) {}
+    : alone_(std::ranges::count(process_threads(), false, was_born_inside_init) == 1) {
+    note_signal_handlers();
+}
 
 EngineThreadScope::~EngineThreadScope() {
     if (!alone_) return;

@@ -22,4 +22,13 @@ private:
 // Empty if threads cannot be listed.
 std::vector<ThreadId> program_threads(const Modules &modules);
 
+bool is_engine_library(const Module &module);
+
+// Whether all that the engine started sleep in the kernel.
+bool engine_threads_sleep(const Modules &modules);
+
+// Whether the program itself uses a library that the engine communicates through. That library's
+// threads may then wake the program's.
+bool shares_engine_threads();
+
 } // namespace exeunt::watch

@@ -1,7 +1,10 @@
 #include "watch/capture/rank_process.hpp"
 
 #include "objects/registry.hpp"
+#include "util/job.hpp"
+#include "watch/capture/dormancy.hpp"
 #include "watch/capture/engine_threads.hpp"
+#include "watch/capture/network.hpp"
 
 namespace exeunt::watch {
 
@@ -24,6 +27,18 @@ std::optional<ThreadUse> ThisProcess::thread_use(int tid) const {
 bool ThisProcess::may_be_in_signal_handler(const Slot &slot) const {
     return exeunt::may_be_in_signal_handler(slot.thread_id, slot.frame.stack_pointer,
                                             slot.usually_blocked);
+}
+
+LimitReason ThisProcess::what_could_wake(std::span<const int> threads) const {
+    return watch::what_could_wake(threads, modules);
+}
+
+bool ThisProcess::holds_up_finalize(int tid) const {
+    return tid == job().main_thread || tid == thread_joined_by(job().main_thread);
+}
+
+NetworkUse ThisProcess::network_use() const {
+    return watch::network_use(modules);
 }
 
 } // namespace exeunt::watch

@@ -26,6 +26,10 @@ public:
     [[nodiscard]] virtual std::vector<ThreadId> program_threads() const = 0;
     [[nodiscard]] virtual std::optional<ThreadUse> thread_use(int tid) const = 0;
     [[nodiscard]] virtual bool may_be_in_signal_handler(const Slot &slot) const = 0;
+    // Of threads that are in no MPI call. `none` if they are dormant.
+    [[nodiscard]] virtual LimitReason what_could_wake(std::span<const int> threads) const = 0;
+    [[nodiscard]] virtual bool holds_up_finalize(int tid) const = 0;
+    [[nodiscard]] virtual NetworkUse network_use() const = 0;
 };
 
 // Good for one capture, since it lists the modules that are loaded when it is made.
@@ -36,6 +40,9 @@ public:
     [[nodiscard]] std::vector<ThreadId> program_threads() const override;
     [[nodiscard]] std::optional<ThreadUse> thread_use(int tid) const override;
     [[nodiscard]] bool may_be_in_signal_handler(const Slot &slot) const override;
+    [[nodiscard]] LimitReason what_could_wake(std::span<const int> threads) const override;
+    [[nodiscard]] bool holds_up_finalize(int tid) const override;
+    [[nodiscard]] NetworkUse network_use() const override;
 
     const Modules modules;
 };

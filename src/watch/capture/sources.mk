@@ -5,10 +5,14 @@ libcore_la_SOURCES += \
 	src/watch/capture/dependencies.hpp \
 	src/watch/capture/describe.cpp \
 	src/watch/capture/describe.hpp \
+	src/watch/capture/dormancy.cpp \
+	src/watch/capture/dormancy.hpp \
 	src/watch/capture/engine_threads.cpp \
 	src/watch/capture/engine_threads.hpp \
 	src/watch/capture/folding.cpp \
 	src/watch/capture/folding.hpp \
+	src/watch/capture/network.cpp \
+	src/watch/capture/network.hpp \
 	src/watch/capture/polls.cpp \
 	src/watch/capture/polls.hpp \
 	src/watch/capture/rank_process.cpp \
@@ -16,4 +20,6 @@ libcore_la_SOURCES += \
 	src/watch/capture/thread_pause.cpp \
 	src/watch/capture/thread_pause.hpp \
 	src/watch/capture/thread_stack.cpp \
-	src/watch/capture/thread_stack.hpp
+	src/watch/capture/thread_stack.hpp \
+	src/watch/capture/wake_sources.cpp \
+	src/watch/capture/wake_sources.hpp

@@ -2,6 +2,7 @@
 
 #include "util/proc.hpp"
 #include "util/relaxed.hpp"
+#include "util/threads.hpp"
 
 #include <atomic>
 #include <cerrno>
@@ -10,7 +11,6 @@
 #include <sys/syscall.h>
 #include <ucontext.h>
 #include <unistd.h>
-#include <vector>
 
 namespace exeunt::watch {
 
@@ -93,22 +93,13 @@ ThreadRegisters interrupted_registers([[maybe_unused]] const void *context) {
 #endif
 }
 
-// proc(5): "running", or the call's number and six arguments, then the stack pointer and program
-// counter. In a page fault the number is -1, and there are no arguments.
 std::optional<ThreadRegisters> sleeping_registers(int tid) {
-    const std::string text = proc::read_file("/proc/self/task/" + std::to_string(tid) + "/syscall");
-    std::vector<std::uint64_t> values;
-    for (std::size_t at = 0; (at = text.find("0x", at)) != std::string::npos;)
-        values.push_back(proc::leading_number(std::string_view(text).substr(at += 2), 16));
-    if (values.size() < 2) return std::nullopt;
-    ThreadRegisters registers = {{values.back(), values[values.size() - 2], 0}};
-    if (text.starts_with('-')) {
-        registers.caller.return_address++;
-    } else {
-        registers.system_call = static_cast<long>(proc::leading_number(text));
-        registers.first_argument = values.front();
-    }
-    return registers;
+    const SystemCall call = system_call_of(tid).value_or(SystemCall{});
+    if (call.program_counter == 0) return std::nullopt;
+    if (call.number == SystemCall::none)
+        return ThreadRegisters{{call.program_counter + 1, call.stack_pointer, 0}};
+    return ThreadRegisters{
+        {call.program_counter, call.stack_pointer, 0}, call.number, call.arguments[0]};
 }
 
 // The timer is made by system calls, since an older C library has it in librt.

@@ -43,6 +43,9 @@ Lines on_receives(const ReportInput &input, bool mutual) {
 Lines on_causes(const ReportInput &input) {
     if (missed_leavers(input.job) != nullptr)
         return {"Every rank must call MPI_Finalize. On an error path, call MPI_Abort, not exit."};
+    if (dormant_culprits(input).count > 0)
+        return {"Each thread there waits for a lock, a condition or a thread, with no time limit.",
+                "Look for a path that returns with a mutex held, or locks taken in two orders."};
     const std::vector<Doing> doings = doings_of(input, report::Role::cause);
     if (doings.empty()) return {};
     // Only then is the order of sends and receives the fault.

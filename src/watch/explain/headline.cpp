@@ -85,6 +85,10 @@ std::string causes_text(const ReportInput &input) {
     if (const Group *leavers = missed_leavers(input.job))
         return to_text(leavers->ranks) + " exited without MPI_Finalize, and others wait for " +
                (leavers->ranks.count == 1 ? "it" : "them");
+    if (const report::RankSet dormant = dormant_culprits(input); dormant.count > 0)
+        return to_text(dormant) + (dormant.count == 1 ? " sleeps" : " sleep") +
+               " outside MPI with nothing to wake " + (dormant.count == 1 ? "it" : "them") +
+               ", and others wait";
     std::vector<Doing> doings = doings_of(input, Role::cause);
     if (doings.empty()) return counted(input.findings.stuck.size(), "rank") + " cannot go on";
     // If the causes do not wait for each other, the headline also says what the ranks that they
@@ -187,6 +191,12 @@ const Group *missed_leavers(const report::Job &job) {
     for (const Group &group : job.groups)
         if (group.standing == Standing::exited && group.role == Role::cause) return &group;
     return nullptr;
+}
+
+report::RankSet dormant_culprits(const ReportInput &input) {
+    std::vector<int> ranks = input.findings.culprits;
+    std::erase_if(ranks, [&](int rank) { return !input.snapshot.ranks[rank].dormant; });
+    return report::RankSet::of(ranks);
 }
 
 std::string headline(const ReportInput &input) {

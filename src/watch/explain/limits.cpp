@@ -1,5 +1,6 @@
 // Says why a stall is not a proof.
 #include "report/wording.hpp"
+#include "watch/analysis/network.hpp"
 #include "watch/explain/summary.hpp"
 
 #include <set>
@@ -25,6 +26,32 @@ std::string_view words_for(LimitReason reason) {
         return "the program polls and may give up at any time";
     case LimitReason::other_thread:
         return "another thread could still call MPI";
+    case LimitReason::thread_has_timeout:
+        return "another thread sleeps with a timeout and could still call MPI";
+    case LimitReason::thread_in_system_call:
+        return "another thread waits for I/O or the like and could still call MPI";
+    case LimitReason::thread_awaits_signal:
+        return "another thread waits for a signal and could still call MPI";
+    case LimitReason::shared_futex:
+        return "another thread waits on memory that other processes may share";
+    case LimitReason::thread_unreadable:
+        return "/proc does not show what another thread waits for";
+    case LimitReason::armed_timer:
+        return "a timer is armed and could wake a sleeping thread";
+    case LimitReason::live_child:
+        return "a child process lives and could wake a sleeping thread";
+    case LimitReason::signal_handler:
+        return "a signal handler of the program could wake a sleeping thread";
+    case LimitReason::engine_thread_runs:
+        return "a thread of the engine is running";
+    case LimitReason::shared_engine_threads:
+        return "the program uses one of the engine's libraries, whose threads could wake its own";
+    case LimitReason::network_unseen:
+        return "a send to or from another node may only be slow: it is under 256 KiB, and may use "
+               "a device or protocol whose queues the kernel does not show";
+    case LimitReason::network_busy:
+        return "a send to or from another node may only be slow: it is under 256 KiB, and TCP "
+               "connections are not idle";
     case LimitReason::failed_collective:
         return "a collective failed and may not count on all ranks";
     case LimitReason::racing_constructors:
@@ -74,6 +101,13 @@ struct Awaited {
     }
 };
 
+bool is_small_send_between_nodes(const Snapshot &snapshot, int rank, const Dependency &send) {
+    return send.kind == DependencyKind::send && send.sync == SyncKind::loose &&
+           send.bytes < analysis::unbuffered_between_nodes &&
+           static_cast<std::size_t>(send.peer) < snapshot.ranks.size() &&
+           snapshot.ranks[send.peer].node != snapshot.ranks[rank].node;
+}
+
 } // namespace
 
 std::vector<std::string> why_unproven(const ReportInput &input, Names &names) {
@@ -81,7 +115,8 @@ std::vector<std::string> why_unproven(const ReportInput &input, Names &names) {
     std::map<std::tuple<LimitReason, CallName, SiteKey>, std::vector<int>> causes;
     const auto add = [&](int rank, LimitReason reason, CallName call, SiteKey site) {
         std::vector<int> &ranks = causes[{reason, call, site}];
-        if (ranks.empty() || ranks.back() != rank) ranks.push_back(rank);
+        const auto place = std::ranges::lower_bound(ranks, rank);
+        if (place == ranks.end() || *place != rank) ranks.insert(place, rank);
     };
     Awaited awaited;
     for (const int rank : input.findings.stuck)
@@ -91,6 +126,11 @@ std::vector<std::string> why_unproven(const ReportInput &input, Names &names) {
                 if (one.kind == DependencyKind::send)
                     awaited.sends.insert(
                         {{rank, one.envelope()}, {one.peer, {one.object, rank, one.tag}}});
+                if (is_small_send_between_nodes(input.snapshot, rank, one))
+                    for (const int end : {rank, one.peer})
+                        if (const LimitReason why = input.snapshot.ranks[end].network.limit;
+                            why != LimitReason::none && !input.snapshot.ranks[end].waits.empty())
+                            add(end, why, {}, 0);
                 if (one.runs_user_code) add(rank, LimitReason::none, {}, 0);
                 if (one.is_limited() && one.begun_by.empty())
                     add(rank, one.limit, wait.call, wait.site);

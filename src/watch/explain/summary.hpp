@@ -42,6 +42,9 @@ bool waits_for_causes(const ReportInput &input, const Doing &doing);
 // A group that exited while others need it, or null.
 const report::Group *missed_leavers(const report::Job &job);
 
+// Those that others need, and that sleep outside MPI for good.
+report::RankSet dormant_culprits(const ReportInput &input);
+
 std::string headline(const ReportInput &input);
 std::vector<std::string> hints(const ReportInput &input, Names &names);
 std::vector<std::string> advice(const ReportInput &input);

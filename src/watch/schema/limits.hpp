@@ -9,7 +9,7 @@ namespace exeunt::watch {
 // A limit on one dependency has no scope of this kind: it is a field of the Dependency.
 enum class LimitScope : std::uint8_t {
     rank,           // it may be running code that the watch cannot see
-    threads,        // a thread that is not blocked could call MPI
+    threads,        // a thread that is neither blocked nor dormant could call MPI
     object,         // the members' counts of its collectives may not be comparable
     messages,       // for those that match, `received` may be low and `sent` high
     unlisted_peers, // messages to and from peers with no shared line may be uncounted
@@ -26,6 +26,19 @@ enum class LimitReason : std::uint8_t {
     // Of its threads.
     polling,
     other_thread,
+    thread_has_timeout,
+    thread_in_system_call,
+    thread_awaits_signal,
+    shared_futex,
+    thread_unreadable,
+    armed_timer,
+    live_child,
+    signal_handler,
+    engine_thread_runs,
+    shared_engine_threads,
+    // Of its small sends between nodes.
+    network_unseen,
+    network_busy,
     // Of an object.
     failed_collective,
     racing_constructors,

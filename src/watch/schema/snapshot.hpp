@@ -142,6 +142,8 @@ struct Wait {
     std::uint64_t interruptions = 0;
     bool naps = false;  // it polls the engine only for a small share of the time
     bool polls = false; // the call does not block, but the program repeats it and does nothing else
+    bool on_requests = false;
+    bool holds_up_finalize = false; // the thread is the one to finalize, or that one joins it
 };
 
 // Messages begun to, and received from, one peer. A key that found no room is counted in the
@@ -171,6 +173,12 @@ struct HeldLock {
     bool granted = false; // known to be, even on an engine that locks lazily
 };
 
+// What the kernel shows of a rank's traffic. Only a blocked rank in a job on several nodes looks.
+struct NetworkUse {
+    LimitReason limit = LimitReason::network_unseen; // none: every queue is empty
+    std::uint64_t tcp_bytes = 0;                     // sent and received so far
+};
+
 enum class RunState : std::uint8_t {
     running,     // no thread is in a blocking call, or one moved during the capture
     blocked,     // `waits` is not empty
@@ -192,6 +200,11 @@ struct RankState {
     std::vector<PostedReceive> posted = {};
     std::vector<HeldLock> locks = {};
     std::uint64_t traffic = 0; // while it is running: changes with calls that do not block
+    // It is in no MPI call, and its threads sleep where only each other could wake them. It counts
+    // as running, but lists its messages and locks.
+    bool dormant = false;
+    bool has_session = false;
+    NetworkUse network = {};
 
     [[nodiscard]] bool is_limited(LimitScope scope, const Envelope &on = {}) const {
         return std::ranges::any_of(limits, [&](const ProofLimit &limit) {

@@ -37,6 +37,12 @@ const Op &Machine::current(int thread) const {
     return program_->threads[thread].ops[threads_[thread].next];
 }
 
+int Machine::joined_by(int thread) const {
+    if (!alive(thread)) return -1;
+    const Op &op = current(thread);
+    return op.verb == Verb::join && alive(op.peer) ? op.peer : -1;
+}
+
 void Machine::step(Dice &dice) {
     const int choice = dice.below(threads_.size() + 1);
     if (choice < static_cast<int>(threads_.size())) {
@@ -132,7 +138,7 @@ int Machine::begin(int rank, const Op &op) {
 std::vector<int> Machine::take_effect(int thread, const Op &op) {
     Runner &runner = threads_[thread];
     const int rank = program_->threads[thread].rank;
-    if (op.fails || op.verb == Verb::compute) return {};
+    if (op.fails || op.verb == Verb::compute || op.verb == Verb::join) return {};
     if (op.verb == Verb::wait_all || op.verb == Verb::wait_any)
         return runner.awaited = runner.outstanding;
     if (op.verb == Verb::cancel || op.verb == Verb::free_request) {
@@ -157,7 +163,8 @@ std::vector<int> Machine::take_effect(int thread, const Op &op) {
 
 bool Machine::start(int thread) {
     Runner &runner = threads_[thread];
-    if (!alive(thread) || runner.blocked) return false;
+    if (!alive(thread) || runner.blocked || joined_by(thread) >= 0) return false;
+    ++runner.cpu_ns;
     Process &process = ranks_[program_->threads[thread].rank];
     Op op = current(thread);
     if (op.verb == Verb::lock || op.verb == Verb::flush || op.verb == Verb::unlock)
@@ -212,7 +219,7 @@ bool Machine::completes(const Operation &request) const {
 
 bool Machine::poll(int thread) {
     Runner &runner = threads_[thread];
-    if (!alive(thread)) return false;
+    if (!alive(thread) || joined_by(thread) >= 0) return false;
     if (clock_runs_) runner.cpu_ns += cpu_ns_per_poll;
     if (!runner.blocked || runner.in_handler) return false;
     bool any_newly_done = false;

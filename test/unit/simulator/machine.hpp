@@ -45,6 +45,9 @@ public:
     // What a rank can see.
     [[nodiscard]] bool alive(int thread) const;
     [[nodiscard]] bool has_exited(int rank) const { return ranks_[rank].exited; }
+    // The thread that it sleeps in a join of, or -1.
+    [[nodiscard]] int joined_by(int thread) const;
+    [[nodiscard]] std::size_t ops_done(int thread) const { return threads_[thread].next; }
     [[nodiscard]] bool is_blocked(int thread) const { return threads_[thread].blocked; }
     [[nodiscard]] bool is_in_handler(int thread) const { return threads_[thread].in_handler; }
     [[nodiscard]] std::uint64_t cpu_ns(int thread) const { return threads_[thread].cpu_ns; }

@@ -26,6 +26,7 @@ public:
             for (const int rank : program_.group(id).members) add(rank, {Verb::free, id});
         }
         for (int faults = dice_.below(4) - 1; faults > 0; --faults) plant_fault();
+        add_joins();
         for (int rank = 0; rank < program_.ranks; ++rank) {
             add(rank,
                 {.verb = Verb::collective, .object = finalize_barrier_id, .call = "MPI_Finalize"});
@@ -36,6 +37,18 @@ public:
 private:
     void add(int thread, const Op &op) { program_.threads[thread].ops.push_back(op); }
     bool eager() { return !program_.strict_engine && dice_.one_in(2); }
+
+    void add_joins() {
+        Dice dice = dice_; // a copy, so that a seed gives the same calls with or without joins
+        const int last = static_cast<int>(program_.threads.size()) - 1;
+        if (last == program_.ranks && dice.one_in(2))
+            add(program_.threads[last].rank, {.verb = Verb::join, .peer = last});
+        if (!dice.one_in(16)) return;
+        const int thread = dice.below(program_.threads.size());
+        std::vector<Op> &ops = program_.threads[thread].ops;
+        ops.insert(ops.begin() + dice.below(std::max<std::size_t>(ops.size(), 1)),
+                   {.verb = Verb::join, .peer = thread});
+    }
 
     void choose_engine() {
         program_.strict_engine = dice_.one_in(3);

@@ -38,6 +38,7 @@ enum class Verb : std::uint8_t {
     flush,
     unlock,
     group_collective,
+    join, // outside MPI, until thread `peer` has ended; for ever if that is the thread itself
     exit,
 };
 

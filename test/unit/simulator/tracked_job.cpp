@@ -1,6 +1,7 @@
 #include "simulator/tracked_job.hpp"
 
 #include "objects/lock_rules.hpp"
+#include "util/scope.hpp"
 #include "watch/track/collective_rules.hpp"
 #include "watch/track/message_rules.hpp"
 #include "watch/track/request_rules.hpp"
@@ -31,6 +32,7 @@ public:
           slot_(*job.slots_[thread]) {}
 
     void operator()() {
+        const ScopeExit leave([this] { slot_.frame.call = nullptr; });
         slot_.frame.call = &info_of(op_.call.empty() ? "MPI_Other" : op_.call);
         switch (op_.verb) {
         case Verb::send:
@@ -57,6 +59,7 @@ public:
             return static_cast<void>(
                 block_in_group_collective(slot_, engine(), op_.object, {op_.peer}));
         case Verb::compute:
+        case Verb::join:
         case Verb::exit:
             return;
         }
@@ -211,11 +214,20 @@ std::vector<ThreadId> TrackedJob::Rank::program_threads() const {
 }
 
 std::optional<ThreadUse> TrackedJob::Rank::thread_use(int tid) const {
-    return ThreadUse{.cpu_ns = machine.cpu_ns(tid - 1)};
+    return ThreadUse{.asleep = machine.joined_by(tid - 1) >= 0, .cpu_ns = machine.cpu_ns(tid - 1)};
 }
 
 bool TrackedJob::Rank::may_be_in_signal_handler(const Slot &slot) const {
     return machine.is_in_handler(slot.thread_id - 1);
+}
+
+LimitReason TrackedJob::Rank::what_could_wake(std::span<const int> threads) const {
+    const auto sleeps = [&](int tid) { return machine.joined_by(tid - 1) >= 0; };
+    return std::ranges::all_of(threads, sleeps) ? LimitReason::none : LimitReason::other_thread;
+}
+
+bool TrackedJob::Rank::holds_up_finalize(int tid) const {
+    return tid == tid_of(number) || tid == tid_of(machine.joined_by(number));
 }
 
 TrackedJob::TrackedJob(const Program &program, const Machine &machine)
@@ -249,7 +261,11 @@ RankState TrackedJob::capture(int rank) {
     switch_to(rank);
     const bool exited = machine_.has_exited(rank);
     if (!exited && ranks_[rank].program_threads().empty()) return {.rank = rank}; // finalized
-    RankState state = capture_state({exited, program_.ranks}, ranks_[rank].tracker, ranks_[rank]);
+    // Only with a session may a second thread go on while the first finalizes.
+    const bool has_session = ranks_[rank].program_threads().size() > 1 &&
+                             machine_.ops_done(rank) + 1 >= program_.threads[rank].ops.size();
+    RankState state =
+        capture_state({exited, program_.ranks, has_session}, ranks_[rank].tracker, ranks_[rank]);
     state.rank = rank;
     if (exited) state.run_state = RunState::exited;
     return state;

@@ -32,6 +32,10 @@ private:
         [[nodiscard]] std::optional<ThreadUse> thread_use(int tid) const override;
         [[nodiscard]] bool may_be_in_signal_handler(const Slot &slot) const override;
 
+        [[nodiscard]] LimitReason what_could_wake(std::span<const int> threads) const override;
+        [[nodiscard]] bool holds_up_finalize(int tid) const override;
+        [[nodiscard]] NetworkUse network_use() const override { return {}; }
+
         const Program &program;
         const Machine &machine;
         int number;

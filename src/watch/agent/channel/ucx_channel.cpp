@@ -2,6 +2,7 @@
 #include "watch/agent/channel/channel.hpp"
 #include "watch/agent/channel/fragments.hpp"
 #include "watch/agent/channel/ucx_link.hpp"
+#include "watch/capture/network.hpp"
 
 #include <algorithm>
 #include <array>
@@ -108,6 +109,7 @@ void UcxChannel::open() {
     wanted.thread_mode = UCS_THREAD_MODE_SERIALIZED;
     ucx_.check(ucx_.ucp_worker_create(context_, &wanted, &worker_), "create a worker");
     ucx_.check(ucx_.ucp_worker_get_efd(worker_, &events_), "wait for events");
+    set_channel_events(events_);
 
     ucp_am_handler_param_t handler{};
     handler.field_mask = UCP_AM_HANDLER_PARAM_FIELD_ID | UCP_AM_HANDLER_PARAM_FIELD_CB |
@@ -138,6 +140,7 @@ UcxChannel::~UcxChannel() {
     // A worker with a request in flight, to a node that is stopped, cannot safely be destroyed.
     if (std::ranges::any_of(links_, [](const auto &link) { return link.second.has_request(); }))
         return;
+    set_channel_events(-1);
     if (worker_ != nullptr) ucx_.ucp_worker_destroy(worker_);
     if (context_ != nullptr) ucx_.ucp_cleanup(context_);
 }

@@ -153,12 +153,14 @@ UNIT_TEST(analysis_deadlock, counts_a_standard_send_only_if_it_cannot_be_in_a_bu
     JobBuilder small = crossed_sends(1000);
     ck_assert(!is_silent(small));
     small.snapshot.nodes = 2;
+    small[1].node = 1;
     ck_assert(is_silent(small) && !looks_deadlocked(small.snapshot));
     ck_assert(!is_silent(small, {.rules_only = true}));
     ck_assert(judge(small, long_apart).verdict == Verdict::stall);
 
     JobBuilder large = crossed_sends(150'000'000);
     large.snapshot.nodes = 2;
+    large[1].node = 1;
     ck_assert(is_silent(large) && looks_deadlocked(large.snapshot));
     ck_assert(!is_silent(large, {.apart = 2s}));
 }

@@ -55,12 +55,17 @@ struct Run {
         return analyse(before, last, {.apart = 1s, .find_stall = find_stall});
     }
 
-    void expect_never_to_return(const std::vector<int> &ranks) {
+    void expect_never_to_return(const Findings &findings) {
         for (int future = 0; future < futures_tried; ++future) {
             Machine copy = machine.untracked();
             for (int steps = dice.below(100); steps > 0; --steps) copy.step(dice);
             copy.run_dry(dice);
-            for (const int rank : ranks) EXPECT_PROPERTY(copy.steps(rank) == machine.steps(rank));
+            // Beside a thread that moves, a proof is only about the rank's main thread.
+            for (const int rank : findings.stuck)
+                EXPECT_PROPERTY(findings.verdict == Verdict::deadlock &&
+                                        last.ranks[rank].is_limited(LimitScope::threads)
+                                    ? copy.alive(rank) || copy.has_exited(rank)
+                                    : copy.steps(rank) == machine.steps(rank));
         }
     }
 
@@ -71,7 +76,7 @@ struct Run {
         if (findings.verdict == Verdict::mismatch) {
             EXPECT_PROPERTY(findings.divergence && findings.divergence->sides.size() > 1);
         } else {
-            expect_never_to_return(findings.stuck);
+            expect_never_to_return(findings);
         }
     }
 
