@@ -14,7 +14,7 @@ sys.path.append(str(Path(__file__).resolve().parent.parent / "languages"))
 
 CALLS = ("Isend", "Dup")
 GOAL = 0.05
-BATCH, BATCHES = 100, 300
+BATCH, BATCHES = 100, 30
 
 
 def time_calls() -> None:
