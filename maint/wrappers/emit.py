@@ -1,11 +1,13 @@
 """Writes the C++ that joins each exported function to its action. It holds no logic."""
 import re
+from itertools import zip_longest
 
 from .engine import KINDS, Function, Parameter
 from .table import Rule
 
 HEAD = "// Generated from src/pmpi/calls.txt and the engine's mpi.h.\n"
 HANDLES = {*KINDS, "MPI_Request", "MPI_Session"}
+WIDE_INTEGERS = {"MPI_Aint", "MPI_Count", "MPI_Offset"}
 OPERANDS = {"MPI_Comm": "comm", "MPI_Win": "window", "MPI_File": "file"}
 
 
@@ -88,7 +90,8 @@ def check_outputs_are_handled(function: Function, rule: Rule) -> None:
 def forwarder(function: Function, action: str) -> str:
     # Any action may put a status of its own in place of MPI_STATUS_IGNORE.
     replaceable = "".join(f", &{one.name}" for one in function.parameters
-                          if one.written_type == "MPI_Status" or f" &{one.name}," in action)
+                          if one.written_type == "MPI_Status"
+                          or re.search(rf" &{one.name}\b", action))
     return (f"[[maybe_unused]] const auto forward = [={replaceable}] "
             f"{{ return api.{function.name}({arguments_of(function)}); }};")
 
@@ -97,10 +100,18 @@ def arguments_of(function: Function) -> str:
     return ", ".join(one.name for one in function.parameters)
 
 
+def note_arguments(function: Function, slot: str) -> str:
+    values = "".join(f", {one.name}" for one in function.parameters)
+    return f"{slot}arguments.note(calls::{function.name}{values});"
+
+
 def full_body(function: Function, rule: Rule, caller: str) -> list[str]:
     info = f"calls::{function.name}"
     serial = (f'if (auto *own = programs_own<decltype(::{function.symbol})>("{function.symbol}", '
               f"{caller})) return own({arguments_of(function)});")
+    if not inputs(function, "MPI_File"):
+        serial += "".join(f"\n    note_handler({one.name});"
+                          for one in inputs(function, "MPI_Errhandler"))
     if "owns" in rule.directives:
         action = expand(rule.directives["owns"], function, rule)
         return [serial, forwarder(function, action),
@@ -110,7 +121,7 @@ def full_body(function: Function, rule: Rule, caller: str) -> list[str]:
     return [serial, forwarder(function, action),
             f"const Entry entry({info}, {caller}, {when});",
             "if (entry.bypasses()) [[unlikely]] return forward();",
-            "[[maybe_unused]] Slot &slot = entry.slot();",
+            "Slot &slot = entry.slot();", note_arguments(function, "slot."),
             *operand_checks(function, rule),
             f"return result_of({info}, {action.replace('(...', '(slot, forward', 1)});"]
 
@@ -121,7 +132,8 @@ def fast_body(function: Function, rule: Rule, action: str) -> list[str]:
              f"const auto full_path = [=, caller = EXEUNT_CALLER] {{ return full_{function.name}"
              f"({arguments_of(function)}, caller); }};",
              "Slot *const slot = idle_slot();",
-             "if (slot == nullptr) [[unlikely]] return full_path();"]
+             "if (slot == nullptr) [[unlikely]] return full_path();",
+             note_arguments(function, "slot->")]
     if action:
         action = action.replace("(...", f"({opening}, forward, full_path", 1)
     else:
@@ -162,14 +174,41 @@ def wrappers_source(texts: list[str]) -> str:
             "using namespace exeunt::pmpi;\n\n" + "\n".join(texts))
 
 
+def type_code(parameter: Parameter, name: str, is_listed: bool) -> str:
+    """A value of Argument::Type in src/pmpi/errors/arguments.hpp."""
+    type = parameter.type + "*" * bool(parameter.brackets)
+    if type in KINDS:
+        return f"h{list(KINDS).index(type)}"
+    if name == "filename":
+        return "t"
+    # The table lists an array of counts only if it has one for each member.
+    if is_listed and name.endswith("counts") and type.startswith("const int"):
+        return "n"
+    if parameter.written_type == "MPI_Status":
+        return "s"
+    return "p" if "*" in type else "w" if type in WIDE_INTEGERS else "i"
+
+
+def parameters_of(function: Function, rule: Rule) -> str:
+    described = []
+    for one, listed in zip_longest(function.parameters, rule.arguments, fillvalue="_"):
+        assert isinstance(one, Parameter) and isinstance(listed, str)
+        # One paragraph's functions may have different names for their object.
+        name = (one.given_name or one.name) if listed in ("_", "object") else listed
+        mark = "^" * (name in rule.directives.get("root-only", "").split())
+        described.append(f"{name}:{type_code(one, name, listed != '_')}{mark}")
+    return " ".join(described)
+
+
 def calls_header(rules: list[tuple[Function, Rule]]) -> str:
     lines = []
     for function, rule in rules:
         twin = rule.directives.get("twin")
         family = "MPI_" + twin if twin else function.symbol.removesuffix("_c")
         classes = ", ".join(f"CallClass::{name}" for name in rule.classes())
+        parameters = parameters_of(function, rule) if "does" in rule.directives else ""
         lines.append(f'inline constexpr CallInfo {function.name}{{"{function.symbol}", "{family}", '
-                     f"{{{classes}}}}};\n")
+                     f'{{{classes}}}, "{parameters}"}};\n')
     classified = ", ".join(f"&{function.name}" for function, rule in rules if rule.classes())
     return (HEAD + '#pragma once\n\n#include "util/site.hpp"\n\nnamespace exeunt::calls {\n\n'
             + "".join(lines) + f"inline constexpr const CallInfo *classified[] = {{{classified}}};"

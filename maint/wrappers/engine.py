@@ -11,6 +11,7 @@ class Parameter:
     type: str
     brackets: str
     name: str
+    given_name: str = ""  # in the engine's header
 
     @property
     def declaration(self) -> str:
@@ -41,7 +42,7 @@ def read_parameter(text: str, position: int) -> Parameter:
     words = re.findall(r"\w+|\*|\.\.\.", text)
     is_named = words[-1] != "*" and len([word for word in words if word != "const"]) > 1
     return Parameter(" ".join(words[:-1] if is_named else words), (bracket + rest).strip(),
-                     f"a{position}")
+                     f"a{position}", words[-1] if is_named else "")
 
 
 def read_functions(header: str, exported: set[str]) -> list[Function]:

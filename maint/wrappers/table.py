@@ -4,7 +4,7 @@ from pathlib import Path
 
 FORMS = {"blocking": "{}", "nonblocking": "I{}", "persistent": "{}_init"}
 DIRECTIVES = {"does", "passes", "owns", "forms", "anytime", "types", "keeps", "hot", "fast",
-              "fast-blocking", "class", "twin"}
+              "fast-blocking", "class", "twin", "root-only"}
 
 
 @dataclass

@@ -1,5 +1,6 @@
 #include "lifecycle/exit.hpp"
 
+#include "lifecycle/errors/last_error.hpp"
 #include "lifecycle/leftovers.hpp"
 #include "lifecycle/notices.hpp"
 #include "lifecycle/state.hpp"
@@ -81,6 +82,7 @@ void load_exit_hook() {
 void at_exit(int status, void * /*unused*/) {
     const bool is_last = --handlers_to_run == 0 && destructor_has_run;
     if (!exits_by_itself()) return;
+    if (status != 0) report_last_error(status);
     if (!destructor_has_run && !has_exit_hook && state.usable()) load_exit_hook();
     if (!is_last || (state.usable() && !none_can_run_later())) return;
     if (state.usable()) {

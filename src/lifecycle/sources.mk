@@ -2,6 +2,12 @@ libcore_la_SOURCES += \
 	src/lifecycle/cleanup.cpp \
 	src/lifecycle/cleanup.hpp \
 	src/lifecycle/engine_ops.hpp \
+	src/lifecycle/errors/failed_call.cpp \
+	src/lifecycle/errors/failed_call.hpp \
+	src/lifecycle/errors/inquiry.cpp \
+	src/lifecycle/errors/inquiry.hpp \
+	src/lifecycle/errors/last_error.cpp \
+	src/lifecycle/errors/last_error.hpp \
 	src/lifecycle/exit.cpp \
 	src/lifecycle/exit.hpp \
 	src/lifecycle/finalize.cpp \

@@ -1,5 +1,6 @@
 #include "lifecycle/watching.hpp"
 
+#include "lifecycle/errors/last_error.hpp"
 #include "lifecycle/state.hpp"
 #include "report/debug_log.hpp"
 #include "report/notice.hpp"
@@ -8,6 +9,7 @@
 #include "watch/agent/messages.hpp"
 #include "watch/capture/capture.hpp"
 #include "watch/capture/describe.hpp"
+#include "watch/capture/senders.hpp"
 #include "watch/capture/thread_pause.hpp"
 #include "watch/capture/thread_stack.hpp"
 #include "watch/track/tracker.hpp"
@@ -27,9 +29,15 @@ public:
     watch::RankDetail describe() override {
         watch::RankDetail detail = watch::describe_rank();
         if (detail.waits.empty() && !exiting) detail.stacks = watch::capture_stacks_outside_mpi();
+        if (const std::optional<FailedCall> failed = last_error())
+            detail.last_error =
+                earlier_error_lines(*failed, "rank " + std::to_string(job().rank) + "'s");
         return detail;
     }
 
+    std::vector<watch::Sent> find_sent(const watch::SenderQuery &query) override {
+        return watch::find_sent(query);
+    }
     watch::agent::Resolver &resolver() override { return *own_resolver; }
 
     void abort_job(int status) override {
@@ -116,6 +124,11 @@ bool watch_was_started() {
 
 bool job_defers_frees() {
     return immortal<Watching>().defers;
+}
+
+std::optional<watch::agent::InquiryReply> inquire(const watch::agent::Inquiry &inquiry) {
+    const auto &service = immortal<Watching>().service;
+    return service == nullptr ? std::nullopt : service->inquire(inquiry);
 }
 
 void hurry_watch() {

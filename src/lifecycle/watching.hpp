@@ -1,6 +1,7 @@
 // Starts and stops the watch, and answers it for this rank.
 #pragma once
 
+#include "watch/agent/messages.hpp"
 #include "watch/agent/service.hpp"
 
 namespace exeunt::lifecycle {
@@ -15,6 +16,9 @@ bool watch_was_started();
 
 // The same on every rank.
 bool job_defers_frees();
+
+// Nothing if the watch is off, or gives no reply in time.
+std::optional<watch::agent::InquiryReply> inquire(const watch::agent::Inquiry &inquiry);
 
 void hurry_watch();
 void tell_watch_all_are_finalizing();

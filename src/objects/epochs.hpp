@@ -47,6 +47,7 @@ public:
     void note_operation() {
         if (after_fence_ && open_ == 0) unfenced_ = true;
     }
+    [[nodiscard]] bool follows_fence() const { return after_fence_; }
     [[nodiscard]] bool has_unfenced_operations() const { return unfenced_; }
 
     // Of a lock or pairing that is open.

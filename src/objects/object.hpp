@@ -41,6 +41,7 @@ struct Object {
     Relaxed<bool> frees_at_once; // the engine's free has a visible effect, or returns much memory
     Relaxed<bool> in_arg_cache;
     Relaxed<bool> given_to_operator;
+    Relaxed<bool> is_uncommitted; // of a datatype
     std::uint8_t op_code = user_op_code;
     bool indexed = false;
     std::uint8_t place_in_history = 0; // once freed

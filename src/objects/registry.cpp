@@ -21,6 +21,7 @@ void add_to_checksum(const Object &object, CollectiveChecksum &checksum) {
 inline void Registry::bring_to_life(KindTable &table, Object &object, std::uint64_t number) {
     object.predefined = number >= first_predefined_number;
     object.has_own_errhandler = false;
+    object.is_uncommitted = false;
     object.had_attributes = false;
     object.frees_at_once = false;
     object.listed_blocks = 1;

@@ -33,11 +33,12 @@ int fast_receive(const Opening &opening, const Function &forward, const Full &fu
 
 template <class Function, class Full>
 int fast_post_receive(const Opening &opening, const Function &forward, const Full &full_path,
-                      const P2pKey &key, MPI_Request *request) {
+                      const P2pKey &key, std::int64_t count, MPI_Request *request) {
     const auto on_hit = [&](const CachedP2p &from) {
         const DirectEntry entry(opening, false);
         return begin_receive(tracker, forward, Recorder{opening.slot, request},
-                             {from.comm, from.peer, key.tag}, from.line);
+                             {from.comm, from.peer, key.tag}, from.line,
+                             wrapping_product(count, from.type_size));
     };
     return p2p_cache.follow(key, on_hit, full_path);
 }

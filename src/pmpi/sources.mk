@@ -16,12 +16,24 @@ libexeunt_la_SOURCES += \
 	src/pmpi/comm/world_ranks.hpp \
 	src/pmpi/entry.cpp \
 	src/pmpi/entry.hpp \
+	src/pmpi/errors/arguments.cpp \
+	src/pmpi/errors/arguments.hpp \
+	src/pmpi/errors/causes.cpp \
+	src/pmpi/errors/causes.hpp \
+	src/pmpi/errors/diagnosis.cpp \
+	src/pmpi/errors/diagnosis.hpp \
+	src/pmpi/errors/engine_errors.cpp \
+	src/pmpi/errors/engine_errors.hpp \
 	src/pmpi/errors/errhandlers.cpp \
 	src/pmpi/errors/errhandlers.hpp \
+	src/pmpi/errors/error_classes.cpp \
+	src/pmpi/errors/error_classes.hpp \
 	src/pmpi/errors/error_text.cpp \
 	src/pmpi/errors/error_text.hpp \
 	src/pmpi/errors/errors.cpp \
 	src/pmpi/errors/errors.hpp \
+	src/pmpi/errors/own_stack.cpp \
+	src/pmpi/errors/own_stack.hpp \
 	src/pmpi/extensions.cpp \
 	src/pmpi/fast_path.hpp \
 	src/pmpi/handles.cpp \
@@ -62,9 +74,11 @@ libexeunt_la_SOURCES += \
 
 if ENGINE_OPENMPI
 libexeunt_la_SOURCES += \
+	src/pmpi/errors/openmpi.cpp \
 	src/pmpi/fortran/openmpi.cpp
 else
 libexeunt_la_SOURCES += \
+	src/pmpi/errors/mpich.cpp \
 	src/pmpi/fortran/mpich.cpp
 endif
 

@@ -31,8 +31,9 @@ enum class CallClass : std::uint8_t {
 struct CallInfo {
     constexpr explicit CallInfo(std::string_view call_name) : CallInfo(call_name, call_name) {}
     constexpr CallInfo(std::string_view call_name, std::string_view family_name,
-                       std::initializer_list<CallClass> listed = {})
-        : name(call_name), family(family_name), hash(hash_text(family_name)) {
+                       std::initializer_list<CallClass> listed = {}, const char *described = "")
+        : name(call_name), family(family_name), hash(hash_text(family_name)),
+          parameters(described) {
         for (const CallClass each : listed) classes |= 1U << static_cast<unsigned>(each);
     }
 
@@ -43,6 +44,7 @@ struct CallInfo {
     std::string_view name;
     std::string_view family; // calls of one family match each other: MPI_Bcast and MPI_Bcast_c
     std::uint64_t hash;      // of the family
+    const char *parameters;  // their names and types, for pmpi/errors/arguments.cpp
     std::uint32_t classes = 0;
 };
 

@@ -31,6 +31,9 @@ constexpr bool fatal_errors_end_job = false;
 constexpr bool fatal_errors_end_job = true;
 #endif
 
+// An error code holds its class, and refers to a text with more detail.
+constexpr bool error_codes_are_classes = false;
+
 // In its own ABI, the two top bits of a handle say whether the object is built in.
 #if defined(MPI_ABI_VERSION)
 constexpr bool marks_built_in_handles = false;

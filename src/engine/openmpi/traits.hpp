@@ -22,6 +22,7 @@ constexpr bool drops_handled_errors = false;
 constexpr bool callers_need_errors_dropped = false;
 
 constexpr bool fatal_errors_end_job = true;
+constexpr bool error_codes_are_classes = true;
 
 constexpr bool marks_built_in_handles = false;
 

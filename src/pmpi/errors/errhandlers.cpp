@@ -42,11 +42,15 @@ void doubt_failed_call(Slot &slot) {
                                    std::size_t index) {
     Slot &slot = watch::own_slot();
     const CallInfo *call = slot.frame.call;
-    if (call != nullptr) doubt_failed_call(slot);
-    slot.unblock();
+
     auto passed_code = static_cast<int>(reinterpret_cast<std::intptr_t>(code));
     int &error = gets_code_by_value.at(index) ? passed_code : *static_cast<int *>(code);
     const int raised = error;
+    if (call != nullptr) {
+        note_handled_error(slot.site(), raised);
+        doubt_failed_call(slot);
+    }
+    slot.unblock();
 
     const watch::InUserCode user(slot);
     slot.handler_stack = __builtin_frame_address(0);
@@ -88,11 +92,28 @@ attr::Function stand_in_for_handler(attr::Function handler, bool code_by_value) 
 
 int unless_cleared(const CallInfo &call, int error) {
     const Handled last = std::exchange(last_handled, {});
+    // While another call is in the slot, this one is the engine's own, or a callback's.
+    if (const Site site = watch::own_slot().site();
+        last.call != &call && (site.call == nullptr || site.call == &call))
+        note_handled_error({&call, site.return_address}, error);
     const bool stays_dropped = engine::callers_need_errors_dropped && engine::dropped_error;
     return last.call == &call && (last.cleared || stays_dropped) ? MPI_SUCCESS : error;
 }
 
-int set_errhandler(Slot & /*slot*/, Forward forward, Object *object, MPI_Errhandler handler) {
+int get_file_errhandler(Slot &slot, Forward forward, MPI_Errhandler *handler) {
+    const auto get = [&] {
+        const int error = forward();
+        if (error == MPI_SUCCESS && handler != nullptr) file_handler_for_program(*handler);
+        return error;
+    };
+    return make(slot, get, made<Kind::errhandler>(handler), objects::no_instance);
+}
+
+int set_errhandler(Slot & /*slot*/, Forward forward, Kind kind, Handle handle,
+                   MPI_Errhandler *given) {
+    Object *object = registry.find(kind, handle);
+    MPI_Errhandler handler = *given;
+    if (kind == Kind::file) *given = file_handler_for_engine(handler);
     if (const int error = forward()) return error;
     // An engine's language binding made it out of our sight, so it has no stand-in.
     if (find_live<Kind::errhandler>(handler) == nullptr &&

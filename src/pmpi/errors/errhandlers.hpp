@@ -1,6 +1,7 @@
 // The program's own error handlers, which the engine runs in the middle of a call.
 #pragma once
 
+#include "pmpi/errors/engine_errors.hpp"
 #include "pmpi/object/create.hpp"
 
 namespace exeunt::pmpi {
@@ -25,7 +26,8 @@ int make_errhandler(Slot &slot, Forward forward, Handler **handler, const Made &
     return make(slot, forward, output, instance);
 }
 
-int set_errhandler(Slot &slot, Forward forward, Object *object, MPI_Errhandler handler);
+int set_errhandler(Slot &slot, Forward forward, Kind kind, Handle handle, MPI_Errhandler *given);
+int get_file_errhandler(Slot &slot, Forward forward, MPI_Errhandler *handler);
 
 // A handler may set its code to MPI_SUCCESS. The call has failed all the same, and our records must
 // not say otherwise, so that takes effect only on the way back to the program.

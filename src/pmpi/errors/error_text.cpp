@@ -25,12 +25,6 @@ Notice error(std::string topic, std::string headline, std::vector<std::string> d
                        std::move(advice));
 }
 
-std::string hexadecimal(Handle value) {
-    std::array<char, 2 * sizeof value> digits{};
-    return "0x" +
-           std::string(digits.data(), std::to_chars(digits.begin(), digits.end(), value, 16).ptr);
-}
-
 std::string given(Site call) {
     return call_at(call) + " was given ";
 }
@@ -53,6 +47,12 @@ std::optional<Facts> living_under(Handle value) {
 }
 
 } // namespace
+
+std::string error_text::hexadecimal(Handle value) {
+    std::array<char, 2 * sizeof value> digits{};
+    return "0x" +
+           std::string(digits.data(), std::to_chars(digits.begin(), digits.end(), value, 16).ptr);
+}
 
 Notice error_text::null_handle(Site call, Kind kind, std::string_view constant) {
     return error("null-handle", given(call) + std::string(constant), {},

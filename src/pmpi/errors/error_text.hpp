@@ -9,6 +9,8 @@ namespace error_text {
 
 using report::Notice;
 
+std::string hexadecimal(Handle value);
+
 Notice null_handle(Site call, Kind kind, std::string_view constant);
 Notice predefined(Site call, const objects::Object &object);
 // `constant` names the value if it is one that programs use for "none", such as MPI_UNDEFINED.

@@ -1,7 +1,5 @@
 #include "pmpi/errors/errors.hpp"
 
-#include "report/output.hpp"
-
 #include <unistd.h>
 
 #include <cstdio>
@@ -16,18 +14,10 @@ template <class Type, class Get>
 bool has_fatal_handler(Get get, Handle handle) {
     MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
     if (get(from_handle<Type>(handle), &handler) != MPI_SUCCESS) return true;
-    bool fatal = handler == MPI_ERRORS_ARE_FATAL;
-#if defined(MPI_ERRORS_ABORT)
-    fatal = fatal || handler == MPI_ERRORS_ABORT;
-#endif
+    file_handler_for_program(handler);
+    const bool fatal = is_fatal_handler(handler);
     if (handler != MPI_ERRHANDLER_NULL) api.Errhandler_free(&handler);
     return fatal;
-}
-
-bool is_fatal(Kind kind, Handle handle) {
-    if (kind == Kind::window) return has_fatal_handler<MPI_Win>(api.Win_get_errhandler, handle);
-    if (kind == Kind::file) return has_fatal_handler<MPI_File>(api.File_get_errhandler, handle);
-    return has_fatal_handler<MPI_Comm>(api.Comm_get_errhandler, handle);
 }
 
 // MPI 4.0 moved errors that have no object from MPI_COMM_WORLD to MPI_COMM_SELF. Programs that
@@ -60,20 +50,25 @@ void call_handler(const Object &target, int code) {
         api.Comm_call_errhandler(from_handle<MPI_Comm>(target.handle), code);
 }
 
-void say_last_words(const report::Notice &notice) {
-    static_cast<void>(std::fflush(stdout));
-    report::publish(notice);
-    report::let_launcher_read();
-}
-
 void prepare_for_fatal_handler(const report::Notice &notice, int code) {
-    say_last_words(notice);
+    report_end_of_job(nullptr, [&] { return notice; });
     const bool has_world = state.world_is_open();
     state.disown();
     if (!engine::fatal_errors_end_job && has_world) abort_in_engine(code);
 }
 
 } // namespace
+
+bool is_fatal(Kind kind, Handle handle) {
+    if (kind == Kind::window) return has_fatal_handler<MPI_Win>(api.Win_get_errhandler, handle);
+    if (kind == Kind::file) return has_fatal_handler<MPI_File>(api.File_get_errhandler, handle);
+    return has_fatal_handler<MPI_Comm>(api.Comm_get_errhandler, handle);
+}
+
+bool defaults_are_fatal() {
+    return state.world_is_open() && is_fatal(Kind::comm, to_handle(MPI_COMM_WORLD)) &&
+           is_fatal(Kind::comm, to_handle(MPI_COMM_SELF));
+}
 
 int raise(Slot &slot, const Object *object, int code, const Explanation &explanation) {
     const bool engine_may_vanish =
@@ -119,7 +114,7 @@ void abort_in_engine(int status) {
 }
 
 void end_process(const report::Notice &notice) {
-    say_last_words(notice);
+    report_end_of_job(nullptr, [&] { return notice; });
     static_cast<void>(std::fflush(nullptr));
     const bool in_mpi = state.usable() && state.phase() != lifecycle::Phase::finalizing;
     state.disown();
@@ -135,6 +130,7 @@ bool errors_are_fatal(const Object &comm) {
 void remember_default_handler() {
     const Object *target = default_target();
     default_was_fatal = target == nullptr || is_fatal(Kind::comm, target->handle);
+    if (!default_was_fatal) may_handle_errors = true; // the launcher may have chosen the handler
 }
 
 } // namespace exeunt::pmpi

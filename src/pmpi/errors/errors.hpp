@@ -3,6 +3,7 @@
 #pragma once
 
 #include "lifecycle/notices.hpp"
+#include "pmpi/errors/engine_errors.hpp"
 #include "pmpi/errors/error_text.hpp"
 #include "pmpi/handles.hpp"
 
@@ -33,10 +34,18 @@ void abort_in_engine(int status);
 // Whether an error on this communicator would end the job.
 bool errors_are_fatal(const Object &comm);
 
+// Of a communicator, window or file's own handler.
+bool is_fatal(Kind kind, Handle handle);
+
+// Whether an error that has no object is sure to end the job, whichever of MPI_COMM_WORLD and
+// MPI_COMM_SELF the engine raises it on.
+bool defaults_are_fatal();
+
 // While it lives, errors on a communicator are returned.
 class ErrorsReturn {
 public:
     explicit ErrorsReturn(MPI_Comm comm) : comm_(comm) {
+        note_handler(MPI_ERRORS_RETURN);
         api.Comm_get_errhandler(comm, &usual_);
         api.Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
     }

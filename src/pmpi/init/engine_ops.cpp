@@ -44,6 +44,7 @@ bool peers_may_need_progress() {
 
 MPI_Win tolerant(const Object &window) {
     const auto handle = from_handle<MPI_Win>(window.handle);
+    note_handler(MPI_ERRORS_RETURN);
     api.Win_set_errhandler(handle, MPI_ERRORS_RETURN);
     return handle;
 }

@@ -1,12 +1,14 @@
 #include "pmpi/init/world_model.hpp"
 
 #include "engine/other_mpi.hpp"
+#include "lifecycle/errors/last_error.hpp"
 #include "lifecycle/exit.hpp"
 #include "lifecycle/finalize.hpp"
 #include "lifecycle/init_timeout.hpp"
 #include "lifecycle/releases.hpp"
 #include "lifecycle/watching.hpp"
 #include "pmpi/comm/world_ranks.hpp"
+#include "pmpi/errors/causes.hpp"
 #include "pmpi/errors/errors.hpp"
 #include "pmpi/init/bootstrap.hpp"
 #include "pmpi/init/engine_ops.hpp"
@@ -78,6 +80,7 @@ int start_world(Slot &slot, Forward forward) {
     begin_instance(slot, world_instance, world);
     record_world_and_self();
     remember_default_handler();
+    prepare_for_causes();
     engine::find_shared_request();
     job_comm = to_handle(make_job_comm(world));
     // A session may have started it, on all ranks alike.
@@ -148,13 +151,15 @@ int finalize(const CallInfo &info, Caller caller) {
                                               : error_text::outside_mpi(site);
         });
     finalizing_thread = &slot;
+    lifecycle::inquire_before_finalize();
 
     PmpiEngineOps ops(slot);
     return immortal<lifecycle::Finalizer>().run(slot, ops);
 }
 
-int abort_job(const CallInfo &info, Caller caller, Forward forward) {
+int abort_job(const CallInfo &info, Caller caller, Forward forward, MPI_Comm comm, int status) {
     const Entry entry(info, caller, When::anytime);
+    if (!entry.bypasses()) report_abort(entry.slot(), comm, status);
     // The engine calls exit(), and handlers that free or finalize must not wait for other ranks.
     ScopeExit returned([] { state.reclaim(); });
     if (state.is_disowned()) returned.dismiss();

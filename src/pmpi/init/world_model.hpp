@@ -13,7 +13,7 @@ inline int answer(int *flag, bool value) {
 
 int init(const CallInfo &info, Caller caller, Forward forward);
 int finalize(const CallInfo &info, Caller caller);
-int abort_job(const CallInfo &info, Caller caller, Forward forward);
+int abort_job(const CallInfo &info, Caller caller, Forward forward, MPI_Comm comm, int status);
 
 // For any model, once the engine has started. The caller holds Job::instance_lock.
 void begin_instance(Slot &slot, InstanceId instance, MPI_Group world);

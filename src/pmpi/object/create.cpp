@@ -90,6 +90,7 @@ int dup_datatype(Slot &slot, Forward forward, Object *original, MPI_Datatype *co
         registry.add(Kind::datatype, to_handle(*copy), users_site(slot), objects::no_instance);
     if (original == nullptr) return MPI_SUCCESS;
     made.listed_blocks = original->listed_blocks;
+    made.is_uncommitted = original->is_uncommitted;
     const int error = [&] {
         ScopeExit undo([&] {
             registry.retire(made, Life::freed, slot.site());

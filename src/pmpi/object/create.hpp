@@ -50,11 +50,18 @@ template <class Function>
                                                 const MPI_Datatype *type) {
     const int error = forward();
     if (error != MPI_SUCCESS || type == nullptr) return error;
-    registry.add(Kind::datatype, to_handle(*type), users_site(slot), objects::no_instance)
-        .listed_blocks = listed_blocks;
+    Object &made =
+        registry.add(Kind::datatype, to_handle(*type), users_site(slot), objects::no_instance);
+    made.listed_blocks = listed_blocks;
+    made.is_uncommitted = true;
     // So that a loop which only makes and releases datatypes does not grow.
     if (!lifecycle::released_datatypes.empty()) free_released_datatypes(slot);
     return error;
+}
+
+int commit_datatype(Slot & /*slot*/, const auto &forward, Object *type) {
+    if (type != nullptr) type->is_uncommitted = false;
+    return forward();
 }
 
 int make_struct(Slot &slot, Forward forward, std::int64_t count, const MPI_Datatype *parts,

@@ -6,11 +6,12 @@ namespace {
 
 // Counts the send of an exchange, around the `rest` of it.
 template <class Function>
-int with_send(Slot &slot, const Object *comm, int destination, int tag, const Function &rest) {
+int with_send(Slot &slot, const Object *comm, int destination, int tag, std::int64_t size,
+              const Function &rest) {
     if (!is_peer(comm, destination) || tag < 0) return rest(watch::Waiting::single);
     const Envelope to{comm->comm_state->id, world_rank(*comm, destination), tag};
     slot.partner = to.peer;
-    tracker.ledger.count_sent(to);
+    slot.sends.note(slot.site(), to, tracker.ledger.count_sent(to), size);
     return watch::on_failure(
         [&] { return rest(watch::Waiting::exchange); },
         [&] { limit_proof(tracker.limits.messages(to), LimitReason::failed_message); });
@@ -31,23 +32,25 @@ void count_by_status(const Object &comm, const MPI_Status &status) {
             {comm.comm_state->id, world_rank(comm, status.MPI_SOURCE), status.MPI_TAG});
 }
 
-int exchange(Slot &slot, Forward forward, Object *comm, int destination, int send_tag, int source,
-             int receive_tag, MPI_Status *&status) {
+int exchange(Slot &slot, Forward forward, Object *comm, int destination, int send_tag,
+             std::int64_t size, int source, int receive_tag, MPI_Status *&status) {
     if (source == MPI_PROC_NULL)
         return send<Form::blocking, SendMode::standard>(slot, forward, comm, destination, send_tag,
-                                                        0, nullptr, nullptr);
-    return with_send(slot, comm, destination, send_tag, [&](watch::Waiting how) {
+                                                        size, find<Kind::datatype>(MPI_BYTE),
+                                                        nullptr);
+    return with_send(slot, comm, destination, send_tag, size, [&](watch::Waiting how) {
         return receive(slot, forward, comm, source, receive_tag, nullptr, status, how);
     });
 }
 
 int post_exchange(Slot &slot, Forward forward, Object *comm, int destination, int send_tag,
-                  int source, int receive_tag, MPI_Request *request) {
-    return with_send(slot, comm, destination, send_tag, [&](watch::Waiting /*how*/) {
+                  std::int64_t size, int source, int receive_tag, std::int64_t count, Object *type,
+                  MPI_Request *request) {
+    return with_send(slot, comm, destination, send_tag, size, [&](watch::Waiting /*how*/) {
         const Envelope from = envelope(comm, source, receive_tag);
         if (from.is_exact())
-            return post_receive<Form::nonblocking>(slot, forward, comm, source, receive_tag,
-                                                   nullptr, request);
+            return post_receive<Form::nonblocking>(slot, forward, comm, source, receive_tag, count,
+                                                   type, request);
         // MPICH gives such a request no status, so a wildcard's match cannot be known.
         if (from.object != watch::no_object)
             limit_proof(tracker.limits.messages(from), LimitReason::unknown_match);

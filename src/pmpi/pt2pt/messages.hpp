@@ -35,6 +35,7 @@ template <Form form, SendMode mode, class Function>
 [[gnu::always_inline]] inline int send_counted(Slot &slot, const Function &forward,
                                                const Envelope &to, std::uint64_t number,
                                                std::int64_t size, MPI_Request *request) {
+    if constexpr (form != Form::persistent) slot.sends.note(slot.site(), to, number, size);
     if constexpr (form == Form::blocking)
         return block_in_send(tracker, slot, forward, mode, to, number, size);
     else
@@ -94,7 +95,7 @@ template <class Function>
 
 template <Form form, class Function>
 [[gnu::always_inline]] inline int post_receive(Slot &slot, const Function &forward, Object *comm,
-                                               int rank, int tag, Object *type,
+                                               int rank, int tag, std::int64_t count, Object *type,
                                                MPI_Request *request) {
     const Envelope from = envelope(comm, rank, tag);
     if (from.object == watch::no_object) [[unlikely]]
@@ -108,13 +109,15 @@ template <Form form, class Function>
         return made;
     };
     return begin_receive(tracker, forward, record, from,
-                         from.is_exact() ? find_line(*comm, type, rank, from) : nullptr);
+                         from.is_exact() ? find_line(*comm, type, rank, from) : nullptr,
+                         bytes(count, type));
 }
 
-int exchange(Slot &slot, Forward forward, Object *comm, int destination, int send_tag, int source,
-             int receive_tag, MPI_Status *&status);
+int exchange(Slot &slot, Forward forward, Object *comm, int destination, int send_tag,
+             std::int64_t size, int source, int receive_tag, MPI_Status *&status);
 int post_exchange(Slot &slot, Forward forward, Object *comm, int destination, int send_tag,
-                  int source, int receive_tag, MPI_Request *request);
+                  std::int64_t size, int source, int receive_tag, std::int64_t count, Object *type,
+                  MPI_Request *request);
 int probe(Slot &slot, Forward forward, const Object *comm, int rank, int tag);
 int try_matched_probe(Slot &slot, Forward forward, const Object *comm, int source, int tag,
                       const int *flag, MPI_Status *&status);

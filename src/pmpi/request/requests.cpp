@@ -62,7 +62,11 @@ int begin_unmodelled(Slot &slot, Forward forward, LimitReason reason, MPI_Reques
 }
 
 int start(Slot &slot, Forward forward, int count, const MPI_Request *handles) {
-    for_each_persistent(slot, count, handles, watch::start_request);
+    for_each_persistent(slot, count, handles, [&](watch::Tracker &rank, Request &request) {
+        watch::start_request(rank, request);
+        if (const watch::WaitRecord &wait = request.wait; wait.kind() == DependencyKind::send)
+            slot.sends.note(request.begun.get(), wait.envelope(), wait.ordinal, wait.bytes);
+    });
     return watch::on_failure(
         forward, [&] { for_each_persistent(slot, count, handles, watch::doubt_start); });
 }

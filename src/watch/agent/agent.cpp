@@ -3,6 +3,7 @@
 #include "report/debug_log.hpp"
 #include "report/output.hpp"
 #include "watch/agent/ending.hpp"
+#include "watch/agent/inquiry.hpp"
 
 #include <unistd.h>
 
@@ -57,10 +58,16 @@ bool Agent::must_stop() const {
 }
 
 void Agent::serve() {
-    const Time due = relay_.status_wanted() ? now_ : coordinator_.due(relay_.subtree());
+    const Time due = relay_.status_wanted() || relay_.has_inquiries()
+                         ? now_
+                         : coordinator_.due(relay_.subtree());
     if (!turn(relay_.leads() ? due : never)) return;
     if (ranks_.told_to_end() && relay_.idle()) end_node(ranks_.pids());
     if (!relay_.leads()) return;
+    for (Inquiry &inquiry : relay_.take_inquiries()) {
+        relay_.reply(answer_inquiry(*this, claimed_subjects_, std::move(inquiry)));
+        pass_on_inquiry();
+    }
     if (relay_.status_wanted()) relay_.reply_status(coordinator_.status(relay_.subtree()));
     serve_status();
     coordinator_.step(relay_.subtree());
@@ -76,6 +83,7 @@ bool Agent::turn(Time until) {
     now_ += std::min(clock - std::exchange(clock_read_, clock), sleep + longest_overrun);
     take_in();
     relay_due_ = relay_.advance(now_);
+    pass_on_inquiry();
     serve_status();
     return true;
 }
@@ -99,6 +107,19 @@ void Agent::take_in() {
         final_states_sent_ = exited;
         relay_.send_handoff({ranks_.final_states(), true});
     }
+}
+
+void Agent::pass_on_inquiry() {
+    const NodeShm &shm = setup_.shm;
+    if (const std::uint64_t serial = header_.inquiries; serial != inquiry_taken_) {
+        if (auto inquiry = decode<Inquiry>(shm.read(shm.inquiry(), serial).value_or(""))) {
+            inquiry_taken_ = serial;
+            relay_.inquire(std::move(*inquiry));
+        }
+    }
+    // If the reply does not fit, the rank goes on without it.
+    if (const auto reply = relay_.take_reply())
+        static_cast<void>(shm.write(shm.inquiry_reply(), reply->serial, encode(*reply)));
 }
 
 void Agent::serve_status() {

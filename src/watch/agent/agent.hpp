@@ -6,6 +6,8 @@
 #include "watch/agent/coordinator.hpp"
 #include "watch/agent/node/shm_ranks.hpp"
 
+#include <set>
+
 namespace exeunt::watch::agent {
 
 struct AgentSetup {
@@ -36,6 +38,7 @@ private:
     bool turn(Time until);
     void take_in();
     void serve_status();
+    void pass_on_inquiry();
     void hand_over();
     void send(int node, Body body);
 
@@ -60,6 +63,8 @@ private:
     SubtreeState polled_;
     std::size_t final_states_sent_ = 0;
     std::uint64_t status_asked_ = 0;
+    std::uint64_t inquiry_taken_ = 0;
+    std::set<std::uint64_t> claimed_subjects_;
     bool handed_over_ = false;
     std::atomic<bool> all_finalizing_ = false;
     std::atomic<bool> stopping_ = false;

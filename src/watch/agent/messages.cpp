@@ -1,4 +1,5 @@
 #include "watch/agent/messages.hpp"
+#include "watch/schema/senders.hpp"
 
 namespace exeunt::watch::agent {
 
@@ -12,8 +13,8 @@ struct Sealed {
 } // namespace
 
 std::uint32_t protocol_version() {
-    return wire::version_of<
-        std::variant<Settings, RankState, RankDetail, Sealed, Fragment, Introduction>>();
+    return wire::version_of<std::variant<Settings, RankState, RankDetail, SenderQuery, Sent, Sealed,
+                                         Fragment, Introduction>>();
 }
 
 std::string seal(const Token &token, Message message) {

@@ -27,6 +27,7 @@ constexpr std::size_t longest_message = std::size_t{1} << 30; // between agents
 enum class Topic : std::uint8_t {
     capture,         // answered with a RankState
     describe,        // with a RankDetail
+    senders,         // with what find_sent gives for the SenderQuery in its payload
     resolve,         // by the rank's Resolver; the rest are only acknowledged
     flush,           // the job is about to end: write out what is buffered
     end,             // the report is out
@@ -41,7 +42,7 @@ struct Question {
     Topic topic = Topic::capture;
     std::uint32_t patience_ms = 0; // for a rank's answer
     std::vector<int> ranks = {};   // ascending; empty for all
-    std::string payload = {};      // of Topic::resolve
+    std::string payload = {};      // of Topic::senders and Topic::resolve
     bool alone = false;            // do not pass it on: the asker asks this node's children itself
 };
 
@@ -105,8 +106,25 @@ struct StatusReply {
     std::string json = {};
 };
 
-using Body =
-    std::variant<Question, Answers, SubtreeState, Handoff, Ping, StatusRequest, StatusReply>;
+// From a rank that has an error to report. It and its reply travel like those of a status.
+struct Inquiry {
+    std::vector<int> path = {};
+    std::uint64_t serial = 0;    // on the rank's node
+    std::uint64_t subject = 0;   // only the first inquiry with each is served; 0 for none
+    std::vector<int> ranks = {}; // these three make a Question, unless `query` is empty
+    std::uint32_t patience_ms = 0;
+    std::string query = {};
+    bool only_looks = false; // whether a rank of this node has claimed the subject
+};
+struct InquiryReply {
+    std::vector<int> path = {};
+    std::uint64_t serial = 0;
+    bool is_first = false;
+    std::vector<Answer> answers = {};
+};
+
+using Body = std::variant<Question, Answers, SubtreeState, Handoff, Ping, StatusRequest,
+                          StatusReply, Inquiry, InquiryReply>;
 
 struct Message {
     int from = 0; // a node

@@ -3,6 +3,7 @@
 #include "report/debug_log.hpp"
 #include "watch/agent/agent.hpp"
 #include "watch/agent/ending.hpp"
+#include "watch/agent/inquiry.hpp"
 #include "watch/agent/node/responder.hpp"
 #include "watch/agent/tree/introductions.hpp"
 
@@ -56,6 +57,9 @@ public:
 
     std::span<CallSequence> sequences() override { return rank_shm_->sequences; }
     void hurry() override;
+    std::optional<InquiryReply> inquire(const Inquiry &inquiry) override {
+        return agent::inquire(*shm_, inquiry);
+    }
     void all_finalizing() override;
     void on_exit_without_finalize(bool certain) override;
 

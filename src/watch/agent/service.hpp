@@ -3,10 +3,12 @@
 
 #include "util/settings.hpp"
 #include "watch/schema/call_sequence.hpp"
+#include "watch/schema/senders.hpp"
 #include "watch/schema/snapshot.hpp"
 
 #include <atomic>
 #include <memory>
+#include <optional>
 #include <span>
 
 namespace exeunt::watch {
@@ -34,6 +36,8 @@ public:
 
 namespace agent {
 class Resolver;
+struct Inquiry;
+struct InquiryReply;
 } // namespace agent
 
 // This rank, as the watch sees it. Called from the watch's threads; none of it calls MPI.
@@ -42,6 +46,7 @@ public:
     virtual ~WatchedRank() = default;
     virtual RankState capture() = 0; // all but `rank` and `node`
     virtual RankDetail describe() = 0;
+    virtual std::vector<Sent> find_sent(const SenderQuery & /*query*/) { return {}; }
 
     virtual agent::Resolver &resolver() = 0;
 
@@ -66,6 +71,9 @@ public:
     // A thread waits in the barrier of MPI_Win_free, so a snapshot is due now. Cheap, and never
     // blocks.
     virtual void hurry() = 0;
+
+    // For a rank that has an error to report. It waits for the reply, but not for long.
+    virtual std::optional<agent::InquiryReply> inquire(const agent::Inquiry &inquiry) = 0;
 
     // Every rank has reached MPI_Finalize. From now on a silent node counts as finished, so the
     // destructor need not tell the other nodes, and a healthy job never connects its agents.

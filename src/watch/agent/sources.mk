@@ -13,6 +13,8 @@ libcore_la_SOURCES += \
 	src/watch/agent/coordinator.hpp \
 	src/watch/agent/ending.cpp \
 	src/watch/agent/ending.hpp \
+	src/watch/agent/inquiry.cpp \
+	src/watch/agent/inquiry.hpp \
 	src/watch/agent/job.cpp \
 	src/watch/agent/job.hpp \
 	src/watch/agent/messages.cpp \

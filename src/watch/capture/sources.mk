@@ -17,6 +17,8 @@ libcore_la_SOURCES += \
 	src/watch/capture/polls.hpp \
 	src/watch/capture/rank_process.cpp \
 	src/watch/capture/rank_process.hpp \
+	src/watch/capture/senders.cpp \
+	src/watch/capture/senders.hpp \
 	src/watch/capture/thread_pause.cpp \
 	src/watch/capture/thread_pause.hpp \
 	src/watch/capture/thread_stack.cpp \

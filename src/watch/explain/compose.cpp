@@ -188,6 +188,13 @@ report::Report compose(const Snapshot &snapshot, const Findings &findings,
     report.ranks = RankSet::of(findings.stuck);
     report.headline = headline(input);
     report.details = hints(input, names);
+    // One rank's stands for all. It comes first, since it is likely to be the cause.
+    const auto failed = std::ranges::find_if(
+        details, [](const RankDetail &one) { return !one.last_error.empty(); });
+    if (failed != details.end() && findings.verdict != Verdict::none &&
+        outcome != Outcome::deferred)
+        report.details.insert(report.details.begin(), failed->last_error.begin(),
+                              failed->last_error.end());
     if (waits.abridged)
         report.details.emplace_back("some ranks wait for more ranks than are named");
     report.advice = advice(input);

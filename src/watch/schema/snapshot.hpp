@@ -275,6 +275,7 @@ struct RankDetail {
     std::vector<CallAt> last_calls;    // oldest first
     std::vector<LiveObjects> live;     // the largest groups first; bounded
     std::vector<Deferral> deferrals;
+    std::vector<std::string> last_error = {}; // the explanation of one that the program was handed
     std::vector<report::ThreadStack> stacks = {}; // if no thread is blocked in MPI
 };
 

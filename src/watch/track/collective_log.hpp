@@ -8,6 +8,7 @@
 
 #include <array>
 #include <bit>
+#include <optional>
 #include <vector>
 
 namespace exeunt::watch {
@@ -86,6 +87,14 @@ public:
     [[nodiscard]] View view() const;
     // Of the collectives up to number `entered`, oldest first. Empty if another has begun since.
     [[nodiscard]] std::vector<Site> sites(std::uint64_t entered) const;
+
+    // Collective number `ordinal`, if it is among the latest.
+    [[nodiscard]] std::optional<Entry> find(std::uint64_t ordinal) const {
+        const View latest = view();
+        const std::uint64_t age = latest.entered - ordinal;
+        if (age >= latest.recent.size()) return std::nullopt;
+        return latest.recent[latest.recent.size() - 1 - age];
+    }
 
     ObjectLimit limit;
 

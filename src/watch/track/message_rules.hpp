@@ -56,10 +56,11 @@ block_in_receive(Tracker &rank, Slot &slot, const Function &forward, const Envel
 template <class Function, class Record>
 [[gnu::always_inline]] inline int begin_receive(Tracker &rank, const Function &forward,
                                                 const Record &record, Envelope from,
-                                                Ledger::Line *line) {
+                                                Ledger::Line *line, std::int64_t capacity = 0) {
     const int error = forward();
     if (Request *request = record(error)) [[likely]] {
         request->wait.set_receive(from);
+        request->wait.bytes = capacity;
         request->line = line;
     } else {
         limit_proof(rank.limits.messages(from),

@@ -7,7 +7,9 @@
 #include "util/site.hpp"
 #include "util/threading.hpp"
 #include "watch/schema/call_sequence.hpp"
+#include "watch/track/call_arguments.hpp"
 #include "watch/track/poll_sampler.hpp"
+#include "watch/track/send_log.hpp"
 #include "watch/track/wait_record.hpp"
 
 #include <array>
@@ -80,6 +82,10 @@ struct alignas(64) Slot {
     };
     Claimant last_claimant = 1;
     std::vector<Suspended> inside_engine; // calls in which the engine called the user back
+
+    // Only for the report of an error.
+    CallArguments arguments;
+    SendLog sends;
 
     [[nodiscard]] Site site() const { return {frame.call, frame.return_address}; }
 

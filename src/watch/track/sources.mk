@@ -1,7 +1,9 @@
 libcore_la_SOURCES += \
+	src/watch/track/call_arguments.hpp \
 	src/watch/track/collective_log.cpp \
 	src/watch/track/collective_log.hpp \
 	src/watch/track/collective_rules.hpp \
+	src/watch/track/first_stacks.hpp \
 	src/watch/track/freed_receives.hpp \
 	src/watch/track/ledger.cpp \
 	src/watch/track/ledger.hpp \
@@ -14,6 +16,7 @@ libcore_la_SOURCES += \
 	src/watch/track/request_rules.hpp \
 	src/watch/track/requests.cpp \
 	src/watch/track/requests.hpp \
+	src/watch/track/send_log.hpp \
 	src/watch/track/slot.cpp \
 	src/watch/track/slot.hpp \
 	src/watch/track/tracker.hpp \

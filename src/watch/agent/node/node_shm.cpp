@@ -92,7 +92,7 @@ std::unique_ptr<NodeShm> NodeShm::create(const Token &token, const Bootstrap::La
     const auto rank_count = static_cast<std::size_t>(layout.local_ranks);
     const std::size_t size = mapped_size(rank_count);
     const std::size_t room = std::max(file_size_limit(), size) - size;
-    const std::size_t mailbox_size = std::min(longest_answer, room / (rank_count + 2));
+    const std::size_t mailbox_size = std::min(longest_answer, room / (rank_count + 4));
     if (mailbox_size < smallest_mailbox)
         throw std::runtime_error(
             "the file size limit (ulimit -f) leaves no room for shared memory");

@@ -75,6 +75,12 @@ struct alignas(RankShm) Header {
     std::atomic<std::uint64_t> status_asked;
     Futex status_futex;
     Label status;
+
+    std::array<std::atomic<std::uint64_t>, 8> subjects; // of the first inquiries on this node
+    std::atomic<bool> inquiring;                        // a rank has the two mailboxes below
+    std::atomic<std::uint64_t> inquiries;               // their last serial
+    Label inquiry;
+    Label inquiry_reply;
 };
 
 // Mailboxes lie past the mapping and are read and written with system calls. So they take no
@@ -106,7 +112,11 @@ public:
 
     [[nodiscard]] Mailbox question() const { return {header().question, 0}; }
     [[nodiscard]] Mailbox answer(RankShm &rank_shm) const;
-    [[nodiscard]] Mailbox status() const { return {header().status, rank_shms().size() + 1}; }
+    [[nodiscard]] Mailbox inquiry() const { return {header().inquiry, rank_shms().size() + 1}; }
+    [[nodiscard]] Mailbox inquiry_reply() const {
+        return {header().inquiry_reply, rank_shms().size() + 2};
+    }
+    [[nodiscard]] Mailbox status() const { return {header().status, rank_shms().size() + 3}; }
 
     // False if it does not fit or there is no memory.
     [[nodiscard]] bool write(const Mailbox &mailbox, std::uint64_t serial,

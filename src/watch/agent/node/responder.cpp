@@ -77,6 +77,9 @@ std::optional<std::string> Responder::answer(const Question &question) {
         return capture();
     case Topic::describe:
         return describe();
+    case Topic::senders:
+        return encode(
+            subject_.find_sent(decode<SenderQuery>(question.payload).value_or(SenderQuery{})));
     case Topic::resolve:
         return subject_.resolver().answer(question.payload,
                                           rank_shm_.presence == Presence::lingering);

@@ -7,8 +7,8 @@ namespace exeunt::watch::agent {
 
 namespace {
 
-constexpr std::size_t most_status_requests = 64; // the rest time out
-constexpr std::size_t longest_path = 64;         // deeper than any tree
+constexpr std::size_t most_requests = 64; // the rest time out
+constexpr std::size_t longest_path = 64;  // deeper than any tree
 
 void add_events(SubtreeState &to, const SubtreeState &from) {
     to.news |= from.news;
@@ -200,40 +200,56 @@ void Relay::on(int from, Ping &ping, Time /*now*/) {
     if (from > node_) below_[from].waiting = true;
 }
 
+template <class Request>
+void Relay::pass_up(int from, Request request, std::vector<Request> &at_root) {
+    if (from < node_ || request.path.size() >= longest_path) return;
+    if (from != node_) request.path.push_back(from);
+    if (!leads())
+        send_(above_, std::move(request));
+    else if (at_root.size() < most_requests)
+        at_root.push_back(std::move(request));
+}
+
+template <class Reply>
+bool Relay::has_arrived(Reply &reply) {
+    if (reply.path.empty()) return true;
+    const int next = reply.path.back();
+    reply.path.pop_back();
+    if (tree_.oversees(node_, next)) send_(next, reply);
+    return false;
+}
+
 void Relay::request_status() {
-    pass_up({});
+    pass_up(node_, StatusRequest{}, status_requests_);
 }
 
 void Relay::on(int from, StatusRequest &request, Time /*now*/) {
-    if (from < node_ || request.path.size() >= longest_path) return;
-    request.path.push_back(from);
-    pass_up(std::move(request));
-}
-
-void Relay::pass_up(StatusRequest request) {
-    if (!leads())
-        send_(above_, std::move(request));
-    else if (status_requests_.size() < most_status_requests)
-        status_requests_.push_back(std::move(request));
+    pass_up(from, std::move(request), status_requests_);
 }
 
 void Relay::reply_status(const std::string &json) {
     for (StatusRequest &request : std::exchange(status_requests_, {}))
-        pass_back({std::move(request.path), json});
+        if (StatusReply reply{std::move(request.path), json}; has_arrived(reply)) status_ = json;
 }
 
 void Relay::on(int from, StatusReply &reply, Time /*now*/) {
-    if (from < node_) pass_back(std::move(reply));
+    if (from < node_ && has_arrived(reply)) status_ = std::move(reply.json);
 }
 
-void Relay::pass_back(StatusReply reply) {
-    if (reply.path.empty()) {
-        status_ = std::move(reply.json);
-        return;
-    }
-    const int next = reply.path.back();
-    reply.path.pop_back();
-    if (tree_.oversees(node_, next)) send_(next, std::move(reply));
+void Relay::inquire(Inquiry inquiry) {
+    pass_up(node_, std::move(inquiry), inquiries_);
+}
+
+void Relay::on(int from, Inquiry &inquiry, Time /*now*/) {
+    pass_up(from, std::move(inquiry), inquiries_);
+}
+
+void Relay::reply(InquiryReply reply) {
+    if (has_arrived(reply)) reply_ = std::move(reply);
+}
+
+void Relay::on(int from, InquiryReply &reply, Time /*now*/) {
+    if (from < node_) this->reply(std::move(reply));
 }
 
 } // namespace exeunt::watch::agent

@@ -58,6 +58,13 @@ public:
     void reply_status(const std::string &json);
     std::optional<std::string> take_status() { return std::exchange(status_, std::nullopt); }
 
+    // An inquiry goes the same way.
+    void inquire(Inquiry inquiry);
+    [[nodiscard]] bool has_inquiries() const { return !inquiries_.empty(); }
+    std::vector<Inquiry> take_inquiries() { return std::exchange(inquiries_, {}); }
+    void reply(InquiryReply reply);
+    std::optional<InquiryReply> take_reply() { return std::exchange(reply_, std::nullopt); }
+
     // Another node answers for these ranks once this one does not.
     void send_handoff(Handoff handoff);
 
@@ -79,13 +86,19 @@ private:
     void on(int from, Ping &ping, Time now);
     void on(int from, StatusRequest &request, Time now);
     void on(int from, StatusReply &reply, Time now);
+    void on(int from, Inquiry &inquiry, Time now);
+    void on(int from, InquiryReply &reply, Time now);
 
     void begin(int asker, Question question, Time now);
     void pass_down(int node, bool alone);
     void finish();
     void answer_from_final_states();
-    void pass_up(StatusRequest request);
-    void pass_back(StatusReply reply);
+    template <class Request>
+    void pass_up(int from, Request request, std::vector<Request> &at_root);
+    // Whether the reply is for this node. If not, it is sent on.
+    template <class Reply>
+    bool has_arrived(Reply &reply);
+
     void share_subtree_state();
     Time check_on_root(Time now);
 
@@ -113,6 +126,8 @@ private:
 
     std::vector<StatusRequest> status_requests_;
     std::optional<std::string> status_;
+    std::vector<Inquiry> inquiries_;
+    std::optional<InquiryReply> reply_;
 };
 
 } // namespace exeunt::watch::agent

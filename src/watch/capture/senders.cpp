@@ -1,0 +1,56 @@
+#include "watch/capture/senders.hpp"
+
+#include "objects/registry.hpp"
+#include "watch/track/first_stacks.hpp"
+#include "watch/track/tracker.hpp"
+
+#include <algorithm>
+
+namespace exeunt::watch {
+namespace {
+
+CallAt made_at(Site site, const SenderQuery &query) {
+    return {std::string(site.call->name),
+            query.with_lines ? symbolize::locate(site.return_address) : symbolize::SourceFrame{}};
+}
+
+void add_messages(const SendLog &log, const SenderQuery &query, std::vector<Sent> &all) {
+    for (const SendLog::Entry &entry : log.entries()) {
+        const auto overflows = [&](const SenderQuery::Receive &receive) {
+            return (receive.object == no_object || receive.object == entry.object) &&
+                   (receive.tag == any_tag || receive.tag == entry.tag) &&
+                   entry.bytes > receive.capacity;
+        };
+        const Site site = entry.site.get();
+        if (site.call != nullptr && entry.peer == query.receiver &&
+            std::ranges::any_of(query.receives, overflows))
+            all.push_back({entry.object, entry.tag, entry.number, entry.bytes, site.call->family,
+                           made_at(site, query)});
+    }
+}
+
+void add_collective(const SenderQuery &query, std::vector<Sent> &all) {
+    std::optional<CollectiveLog::Entry> entry;
+    objects::registry.visit_comm_states([&](const objects::Object &object) {
+        if (object.comm_state->id == query.object)
+            entry = object.comm_state->log.find(query.ordinal);
+    });
+    if (!entry) return;
+    const LoggedArgs &args = entry->args;
+    all.push_back({query.object, any_tag, query.ordinal, args.bytes, args.call->family,
+                   made_at({args.call, entry->return_address}, query)});
+    if (query.with_lines)
+        all.back().stack =
+            symbolize::users_frames(first_stacks.find(entry->return_address, args.bytes));
+}
+
+} // namespace
+
+std::vector<Sent> find_sent(const SenderQuery &query) {
+    std::vector<Sent> all;
+    for (const Slot *slot : tracker.slots.all()) add_messages(slot->sends, query, all);
+    if (query.object != no_object) add_collective(query, all);
+    return all;
+}
+
+} // namespace exeunt::watch
