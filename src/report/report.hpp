@@ -78,6 +78,8 @@ struct Group {
     std::vector<int> offsets;
     std::vector<int> waits_for_groups; // indices into Job::groups: the edges of the wait graph
     std::vector<std::string> locks;    // "an exclusive lock on window 1 at its rank 0"
+    bool died = false;                 // they exited by a signal or by _exit
+    CallSite last_call = {}; // if they died: the example's last blocking call, where that is known
 
     bool operator==(const Group &) const = default;
 };

@@ -119,6 +119,8 @@ void fields(is<Group> auto &group, auto &&field) {
     field("offsets", group.offsets);
     field("waits_for_groups", group.waits_for_groups);
     field("locks", group.locks);
+    field("died", group.died);
+    field("last_call", group.last_call);
 }
 
 void fields(is<Divergence::Side> auto &side, auto &&field) {

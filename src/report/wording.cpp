@@ -95,7 +95,11 @@ std::string standing_text(const Group &group) {
     case Standing::running:
         return "running, in no blocking call";
     case Standing::exited:
-        return "exited without MPI_Finalize";
+        if (!group.died) return "exited without MPI_Finalize";
+        if (group.last_call.call.empty()) return "died";
+        return "died; " +
+               (group.ranks.count == 1 ? "its" : "rank " + std::to_string(group.example) + "'s") +
+               " last blocking call was " + call_text(group.last_call);
     case Standing::unwatched:
         return "not seen: stopped, in a debugger, or past MPI_Finalize";
     case Standing::unreachable:

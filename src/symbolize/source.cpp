@@ -26,17 +26,6 @@ bool starts_with_any(std::string_view text, std::initializer_list<std::string_vi
     return std::ranges::any_of(prefixes, [&](auto prefix) { return text.starts_with(prefix); });
 }
 
-std::string executable_path() {
-    std::array<char, PATH_MAX> buffer{};
-    if (readlink("/proc/self/exe", buffer.data(), buffer.size() - 1) <= 0) {
-        return program_invocation_name;
-    }
-    constexpr std::string_view deleted = " (deleted)";
-    std::string_view path = buffer.data();
-    if (path.ends_with(deleted)) path.remove_suffix(deleted.size());
-    return std::string(path);
-}
-
 // The frames at one call instruction, innermost first.
 struct Call {
     std::uintptr_t return_address = 0;

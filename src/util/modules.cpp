@@ -7,8 +7,12 @@
 #include <link.h>
 
 #include <algorithm>
+#include <array>
+#include <cerrno>
+#include <climits>
 #include <mutex>
 #include <span>
+#include <unistd.h>
 
 namespace exeunt {
 namespace {
@@ -111,6 +115,16 @@ std::uint64_t Modules::key_of(const void *address) const {
     const auto value = reinterpret_cast<std::uintptr_t>(address);
     const Module *module = holding(address);
     return module == nullptr ? value : mix(hash_text(module->name), value - module->range.begin);
+}
+
+std::string executable_path() {
+    std::array<char, PATH_MAX> buffer{};
+    if (readlink("/proc/self/exe", buffer.data(), buffer.size() - 1) <= 0)
+        return program_invocation_name;
+    constexpr std::string_view deleted = " (deleted)";
+    std::string_view path = buffer.data();
+    if (path.ends_with(deleted)) path.remove_suffix(deleted.size());
+    return std::string(path);
 }
 
 std::uint64_t modules_unloaded() {

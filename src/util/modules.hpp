@@ -46,7 +46,10 @@ private:
 // The module that holds one address. Its range is empty if there is none.
 Module module_holding(const void *address);
 
-// So far in this process.
+// The loader gives the executable no path. This is the kernel's, even if the file has been deleted.
+std::string executable_path();
+
+// How many modules this process has unloaded.
 std::uint64_t modules_unloaded();
 // Changes whenever a module is loaded or unloaded.
 std::uint64_t loader_generation();

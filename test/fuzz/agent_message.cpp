@@ -18,13 +18,23 @@ struct NoRanks final : LocalRanks {
     std::vector<Answer> collect() override { return {}; }
 };
 
-void relay_message(int node, std::string_view bytes) {
+// The fuzzer would rarely find the version, so it is put in front of the input.
+std::string with_version_of(const std::string &sample, std::string_view bytes) {
+    std::uint32_t version = 0;
+    wire::Reader{sample}(version);
+    wire::Writer writer;
+    writer(version);
+    return writer.take().append(bytes);
+}
+
+void relay_message(int node, std::string_view body) {
+    const std::string bytes = with_version_of(seal(fuzz_token, {}), body);
     std::optional<Message> message = unseal(fuzz_token, bytes);
     if (!message) return;
     if (unseal({0, 1}, bytes)) std::abort();
     NoRanks ranks;
-    Relay relay({.nodes = 8, .fan_out = 2}, node, ranks, [node](int /*to*/, Body body) {
-        if (!unseal(fuzz_token, seal(fuzz_token, {node, std::move(body)}))) std::abort();
+    Relay relay({.nodes = 8, .fan_out = 2}, node, ranks, [node](int /*to*/, Body sent) {
+        if (!unseal(fuzz_token, seal(fuzz_token, {node, std::move(sent)}))) std::abort();
     });
     relay.ask({}, Time(0));
     relay.receive(std::move(*message), Time(0));
@@ -33,7 +43,8 @@ void relay_message(int node, std::string_view bytes) {
 }
 
 template <class Value>
-void round_trip(std::string_view bytes) {
+void round_trip(std::string_view body) {
+    const std::string bytes = with_version_of(encode(Value{}), body);
     if (const auto value = decode<Value>(bytes); value && !decode<Value>(encode(*value)))
         std::abort();
 }
@@ -55,8 +66,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t *data, std::size_t size
         break;
     case 3: {
         Assembler assembler(fuzz_token);
-        assembler.add(bytes.substr(0, bytes.size() / 2));
-        assembler.add(bytes.substr(bytes.size() / 2));
+        const std::string sample = encode(Fragment{});
+        assembler.add(with_version_of(sample, bytes.substr(0, bytes.size() / 2)));
+        assembler.add(with_version_of(sample, bytes.substr(bytes.size() / 2)));
         break;
     }
     default:

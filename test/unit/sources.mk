@@ -42,6 +42,7 @@ test_unit_unit_SOURCES = \
 	test/unit/watch/agent/simulated_tree.hpp \
 	test/unit/watch/agent/threaded_job.hpp \
 	test/unit/watch/analysis/checks.hpp \
+	test/unit/watch/analysis/dead_ranks_test.cpp \
 	test/unit/watch/analysis/deadlock_test.cpp \
 	test/unit/watch/analysis/fixture_test.cpp \
 	test/unit/watch/analysis/mismatch_test.cpp \

@@ -44,7 +44,21 @@ Agent::~Agent() {
     header_.exit_futex.wake();
 }
 
+void Agent::greet_neighbours() {
+    save_neighbours();
+    const int node = header_.layout.node;
+    if (setup_.takes_over)
+        for (const Contact &contact : setup_.channel->contacts())
+            send(contact.node, Contact{node, setup_.channel->address()});
+}
+
+void Agent::save_neighbours() {
+    const Introduction known{setup_.channel->contacts(), setup_.node_ranks};
+    static_cast<void>(setup_.shm.write(setup_.shm.neighbours(), fixed_serial, encode(known)));
+}
+
 void Agent::run() {
+    if (setup_.channel) greet_neighbours();
     try {
         // The usual end is without an exception, whose memory would come from malloc.
         while (!must_stop()) serve();
@@ -88,14 +102,24 @@ bool Agent::turn(Time until) {
     return true;
 }
 
+void Agent::take_messages() {
+    for (const std::string &bytes : setup_.channel->receive()) {
+        std::optional<Message> message = unseal(header_.token, bytes);
+        if (!message) continue;
+        if (const auto *contact = std::get_if<Contact>(&message->body)) {
+            setup_.channel->add_contact(*contact);
+            save_neighbours();
+        }
+        relay_.receive(std::move(*message), now_);
+    }
+}
+
 void Agent::take_in() {
-    if (setup_.channel)
-        for (const std::string &bytes : setup_.channel->receive())
-            if (auto message = unseal(header_.token, bytes))
-                relay_.receive(std::move(*message), now_);
+    if (setup_.channel) take_messages();
 
     polled_.news = false;
     if (now_ >= next_poll_) {
+        ranks_.find_deaths(now_);
         polled_ = ranks_.poll();
         next_poll_ = now_ + setup_.settings.watch_delay;
     }
@@ -157,6 +181,7 @@ void Agent::hand_over() {
 }
 
 void Agent::send(int node, Body body) {
+
     if (setup_.channel)
         setup_.channel->send(node, seal(header_.token, {header_.layout.node, std::move(body)}));
 }

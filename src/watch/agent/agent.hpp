@@ -18,6 +18,7 @@ struct AgentSetup {
     std::unique_ptr<Channel> channel;  // none on one node
     std::vector<NodeRanks> node_ranks; // of all nodes, where this one may lead
     OnFault on_fault;
+    bool takes_over = false; // from an agent that died, so the neighbours lack this one's address
 };
 
 class Agent final : Job {
@@ -36,6 +37,9 @@ private:
     [[nodiscard]] bool must_stop() const;
     void serve();
     bool turn(Time until);
+    void greet_neighbours();
+    void save_neighbours();
+    void take_messages();
     void take_in();
     void serve_status();
     void pass_on_inquiry();

@@ -34,11 +34,13 @@ bool any_stands_still(const Snapshot &before, const Snapshot &after) {
 }
 
 // A rank that was stopped could not move, so snapshots from before that are no evidence of a stall.
+// A proof that rests on a death needs two snapshots from after it.
 bool any_dropped_out(const Snapshot &before, const Snapshot &after) {
     return std::ranges::any_of(after.ranks, [&](const RankState &state) {
-        return (state.run_state == RunState::unwatched ||
-                state.run_state == RunState::unreachable) &&
-               before.ranks[static_cast<std::size_t>(state.rank)].run_state == RunState::blocked;
+        const RankState &earlier = before.ranks[static_cast<std::size_t>(state.rank)];
+        return (state.died && !earlier.died) || ((state.run_state == RunState::unwatched ||
+                                                  state.run_state == RunState::unreachable) &&
+                                                 earlier.run_state == RunState::blocked);
     });
 }
 

@@ -17,6 +17,10 @@ std::uint32_t protocol_version() {
                                          Fragment, Introduction>>();
 }
 
+FinalState final_state_of_dead(int rank, int node) {
+    return {rank, node, encode(RankState{.run_state = RunState::exited, .died = true})};
+}
+
 std::string seal(const Token &token, Message message) {
     return encode(Sealed{token, std::move(message)});
 }

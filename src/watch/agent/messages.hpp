@@ -21,6 +21,10 @@ std::uint32_t protocol_version();
 using Time = std::chrono::microseconds;
 constexpr Time never = Time::max();
 
+// A death counts only after this long. By then a launcher that ends such jobs has done so, with
+// its own exit status, and what the rank sent last has arrived.
+constexpr Time death_grace = std::chrono::seconds(3);
+
 constexpr std::size_t longest_answer = std::size_t{16} << 20; // of one rank
 constexpr std::size_t longest_message = std::size_t{1} << 30; // between agents
 
@@ -84,6 +88,8 @@ struct FinalState {
     }
 };
 
+FinalState final_state_of_dead(int rank, int node);
+
 // An agent that stops sends this, so that another can answer for its ranks.
 struct Handoff {
     std::vector<FinalState> final_states = {};
@@ -106,6 +112,13 @@ struct StatusReply {
     std::string json = {};
 };
 
+// How to reach a node's agent. Leaders exchange these over the engine when the watch starts, and
+// an agent that takes over sends its own.
+struct Contact {
+    int node = 0;
+    std::string address = {};
+};
+
 // From a rank that has an error to report. It and its reply travel like those of a status.
 struct Inquiry {
     std::vector<int> path = {};
@@ -123,7 +136,7 @@ struct InquiryReply {
     std::vector<Answer> answers = {};
 };
 
-using Body = std::variant<Question, Answers, SubtreeState, Handoff, Ping, StatusRequest,
+using Body = std::variant<Contact, Question, Answers, SubtreeState, Handoff, Ping, StatusRequest,
                           StatusReply, Inquiry, InquiryReply>;
 
 struct Message {
@@ -146,12 +159,6 @@ struct Fragment {
     std::uint64_t offset = 0;
     bool last = false;
     std::string bytes = {};
-};
-
-// How to reach a node's agent. Leaders exchange these over the engine when the watch starts.
-struct Contact {
-    int node = 0;
-    std::string address = {};
 };
 
 struct RankRun {

@@ -68,7 +68,9 @@ private:
     void attach(const Token &token, Invitation invitation, const Bootstrap::Layout &layout);
     bool all_succeeded(Bootstrap &bootstrap);
     void adopt_settings_of_rank_0(Bootstrap &bootstrap);
-    void start_agent(std::vector<NodeRanks> node_ranks);
+    void open_channel();
+    void start_agent(std::vector<NodeRanks> node_ranks, bool takes_over = false);
+    void take_over();
     void stop_agent();
     void linger();
     [[nodiscard]] bool may_stop_threads() const;
@@ -141,10 +143,7 @@ bool RankService::start(Bootstrap &bootstrap, bool same_release) {
     bootstrap.broadcast_in_node(bytes_of(news));
     attempt([&] { attach(news.token, news.invitation, layout); });
     attempt([&] {
-        if (leads && layout.nodes > 1)
-            channel_ =
-                open_ucx_channel({news.token, layout.node, settings_.net_devices,
-                                  [this] { shm_->header().agent_futex.wake(); }, on_fault()});
+        if (leads && layout.nodes > 1) open_channel();
     });
     if (!all_succeeded(bootstrap)) return false;
     std::optional<std::vector<NodeRanks>> node_ranks(std::in_place);
@@ -172,15 +171,32 @@ void RankService::attach(const Token &token, Invitation invitation,
     rank_shm_->rank = layout.rank;
     rank_shm_->pid = pid_;
     responder_ = std::make_unique<Responder>(
-        *shm_, *rank_shm_, subject_, [this] { start_agent({}); }, on_fault());
+        *shm_, *rank_shm_, subject_, [this] { take_over(); }, on_fault());
 }
 
-void RankService::start_agent(std::vector<NodeRanks> node_ranks) {
+void RankService::open_channel() {
+    Header &header = shm_->header();
+    channel_ = open_ucx_channel({header.token, header.layout.node, settings_.net_devices,
+                                 [&header] { header.agent_futex.wake(); }, on_fault()});
+}
+
+void RankService::take_over() {
+    Introduction known;
+    if (shm_->header().layout.nodes > 1) {
+        known = decode<Introduction>(shm_->read(shm_->neighbours(), fixed_serial).value_or(""))
+                    .value_or(known);
+        open_channel();
+        for (const Contact &contact : known.contacts) channel_->add_contact(contact);
+    }
+    start_agent(std::move(known.node_ranks), true);
+}
+
+void RankService::start_agent(std::vector<NodeRanks> node_ranks, bool takes_over) {
     report::debug_log("this rank runs the agent of node ", shm_->header().layout.node);
     const std::scoped_lock held(agent_lock_);
-    agent_ =
-        std::make_unique<Agent>(AgentSetup{*shm_, *rank_shm_, subject_.resolver(), settings_,
-                                           std::move(channel_), std::move(node_ranks), on_fault()});
+    agent_ = std::make_unique<Agent>(AgentSetup{*shm_, *rank_shm_, subject_.resolver(), settings_,
+                                                std::move(channel_), std::move(node_ranks),
+                                                on_fault(), takes_over});
 }
 
 void RankService::stop_agent() {

@@ -19,8 +19,11 @@ libcore_la_SOURCES += \
 	src/watch/agent/job.hpp \
 	src/watch/agent/messages.cpp \
 	src/watch/agent/messages.hpp \
+	src/watch/agent/node/dead_ranks.cpp \
+	src/watch/agent/node/dead_ranks.hpp \
 	src/watch/agent/node/node_shm.cpp \
 	src/watch/agent/node/node_shm.hpp \
+	src/watch/agent/node/process_lock.hpp \
 	src/watch/agent/node/responder.cpp \
 	src/watch/agent/node/responder.hpp \
 	src/watch/agent/node/shm_ranks.cpp \

@@ -31,7 +31,10 @@ WaitForGraphBuilder::WaitForGraphBuilder(const Snapshot &snapshot, Premises prem
                                          bool with_excuses)
     : snapshot_(snapshot), premises_(std::move(premises)), with_excuses_(with_excuses),
       objects_(snapshot), graph_(snapshot.ranks.size()), groups_(objects_, graph_),
-      locks_(snapshot, graph_), messages_(snapshot, objects_), last_awaited_node_(graph_.never()) {}
+      locks_(snapshot, graph_), messages_(snapshot, objects_), last_awaited_node_(graph_.never()) {
+    for (Node rank = 0; rank < snapshot.ranks.size(); ++rank)
+        if (snapshot.ranks[rank].died) dead_.push_back(rank);
+}
 
 Standing WaitForGraphBuilder::standing(int rank) {
     Standing whole = {graph_.always(), graph_.never(), graph_.never()};
@@ -102,6 +105,7 @@ Standing WaitForGraphBuilder::of_dependency(int rank, const Dependency &dependen
     } else {
         standing.hidden = true; // whatever it waits for may be any rank's to do
     }
+    if (!dead_.empty()) add_dead_ranks(standing, rank, dependency, object);
     if (object != nullptr && object->limited) standing.proof = graph_.always();
     return standing;
 }

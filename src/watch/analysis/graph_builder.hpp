@@ -73,6 +73,11 @@ private:
     Standing of_lock(int rank, const Dependency &dependency, const Object *object);
     Standing of_engine(const Dependency &dependency, const Object *object);
 
+    void add_dead_ranks(Standing &standing, int rank, const Dependency &dependency,
+                        const Object *object);
+    [[nodiscard]] bool could_have_finished(int rank, const Dependency &dependency,
+                                           const Object &object) const;
+
     [[nodiscard]] Standing unknown() const;
     [[nodiscard]] Standing matched(Match match, Node peer) const;
     [[nodiscard]] bool is_rank(int peer) const;
@@ -95,6 +100,8 @@ private:
     std::map<ObjectId, bool> slow_within_;
     std::vector<Node> last_awaited_;
     Node last_awaited_node_;
+    std::vector<Node> dead_;
+    std::optional<std::pair<Node, Node>> any_dead_and_any_rank_;
 };
 
 } // namespace exeunt::watch::analysis

@@ -4,6 +4,7 @@ libcore_la_SOURCES += \
 	src/watch/analysis/blame.cpp \
 	src/watch/analysis/blame.hpp \
 	src/watch/analysis/buckets.hpp \
+	src/watch/analysis/dead_ranks.cpp \
 	src/watch/analysis/divergence.cpp \
 	src/watch/analysis/divergence.hpp \
 	src/watch/analysis/finalize.cpp \

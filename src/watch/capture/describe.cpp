@@ -127,9 +127,8 @@ private:
     void add_last_calls() {
         const std::vector<Slot *> slots = blocked_.empty() ? tracker.slots.all() : blocked_;
         if (slots.empty()) return;
-        const std::uint64_t next = (slots[0]->read_sequence() + 1) / 2;
-        for (std::size_t age = 0; age < Slot::remembered; age++) {
-            const Site site = slots[0]->history.at((next + age) % Slot::remembered).get();
+        for (std::size_t age = CallSequence::remembered; age-- > 0;) {
+            const Site site = slots[0]->sequence.load()->blocking_call(age);
             if (site.call != nullptr) detail_.last_calls.push_back(located(site));
         }
     }

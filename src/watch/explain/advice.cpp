@@ -41,8 +41,12 @@ Lines on_receives(const ReportInput &input, bool mutual) {
 }
 
 Lines on_causes(const ReportInput &input) {
-    if (missed_leavers(input.job) != nullptr)
-        return {"Every rank must call MPI_Finalize. On an error path, call MPI_Abort, not exit."};
+    if (const report::Group *leavers = missed_leavers(input.job))
+        return {
+            leavers->died
+                ? "It was killed, crashed or called _exit. Look for a core file, or for a lack of "
+                  "memory in the system's log."
+                : "Every rank must call MPI_Finalize. On an error path, call MPI_Abort, not exit."};
     if (dormant_culprits(input).count > 0)
         return {"Each thread there waits for a lock, a condition or a thread, with no time limit.",
                 "Look for a path that returns with a mutex held, or locks taken in two orders."};

@@ -22,7 +22,8 @@ constexpr std::size_t most_sides_described = 16;
 constexpr std::size_t most_stacks = 4; // told apart within one cluster
 
 bool can_answer(const RankState &state) {
-    return state.run_state == RunState::blocked || state.run_state == RunState::running;
+    return state.run_state == RunState::blocked || state.run_state == RunState::running ||
+           state.died;
 }
 
 std::vector<int> described_members(const Cluster &cluster, const Names &names) {
@@ -86,6 +87,9 @@ Group describe_group(const Cluster &cluster, const Snapshot &snapshot, const Wai
     group.standing = cluster.standing;
     group.role = cluster.role;
     group.example = described.empty() ? cluster.ranks.front() : described.front();
+    group.died = cluster.standing == Standing::exited && snapshot.ranks[group.example].died;
+    if (group.died && !described.empty() && !names.detail(group.example)->last_calls.empty())
+        group.last_call = to_site(names.detail(group.example)->last_calls.back());
     if (cluster.standing != Standing::blocked) return group;
     group.same_requests = cluster.alike == Alike::peers;
     group.same_callers =

@@ -41,6 +41,7 @@ std::vector<Role> roles_of(const Snapshot &snapshot, const Findings &findings) {
 Keys keys_of(const RankState &state, Role role, const std::optional<WaitsFor> &waits) {
     constexpr std::hash<std::string_view> hash;
     std::uint64_t call = mix(static_cast<int>(state.run_state), static_cast<int>(role));
+    if (state.died) call = mix(call, 1);
     std::uint64_t objects = 0;
     std::uint64_t tags = 0;
     std::uint64_t peers = 0;

@@ -83,8 +83,9 @@ std::string one_activity(const ReportInput &input, const Doing &doing) {
 
 std::string causes_text(const ReportInput &input) {
     if (const Group *leavers = missed_leavers(input.job))
-        return to_text(leavers->ranks) + " exited without MPI_Finalize, and others wait for " +
-               (leavers->ranks.count == 1 ? "it" : "them");
+        return to_text(leavers->ranks) +
+               (leavers->died ? " died" : " exited without MPI_Finalize") +
+               ", and others wait for " + (leavers->ranks.count == 1 ? "it" : "them");
     if (const report::RankSet dormant = dormant_culprits(input); dormant.count > 0)
         return to_text(dormant) + (dormant.count == 1 ? " sleeps" : " sleep") +
                " outside MPI with nothing to wake " + (dormant.count == 1 ? "it" : "them") +

@@ -194,6 +194,7 @@ struct RankState {
     std::uint64_t activity = 0;     // changes with every call that matters, and with file I/O
     std::uint64_t other_cpu_ns = 0; // of threads that are not in `waits` and could call MPI
     std::vector<ProofLimit> limits = {};
+    bool died = false; // of an exited rank: it left no state, so its lists above say nothing
     std::vector<Wait> waits = {};
     std::vector<ObjectState> objects = {};
     std::vector<LedgerLine> ledger = {}; // these three are empty while it is running

@@ -26,7 +26,8 @@ void give_back_at_thread_exit(Slot &slot) {
 }
 
 // A count that is moved stays even: if its thread is blocked, the watch misses that one call.
-void move_sequence(Slot &slot, SlotLock &to) {
+void move_sequence(Slot &slot, CallSequence &to) {
+    to.history = slot.sequence.load()->history;
     to.set_count((slot.read_sequence() + 2) & ~std::uint64_t{1});
     slot.sequence.store(&to, std::memory_order_release);
 }

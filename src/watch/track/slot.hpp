@@ -44,10 +44,9 @@ struct CallFrame {
 };
 
 struct alignas(64) Slot {
-    static constexpr std::size_t remembered = 8;
 
     CallFrame frame;
-    std::atomic<SlotLock *> sequence{&private_sequence};
+    std::atomic<CallSequence *> sequence{&private_sequence};
     Relaxed<Waiting> waiting;
     Relaxed<int> partner;
     WaitRecord wait;
@@ -56,11 +55,9 @@ struct alignas(64) Slot {
 
     Relaxed<PollState *> poll_state{&private_polls}; // moves with `sequence`
 
-    std::array<SharedSite, remembered> history{};
     SharedSite callback_of;              // the call that is running a callback
     Relaxed<const void *> handler_stack; // where on the stack that began, if it is an error handler
 
-    SlotLock private_sequence;
     Relaxed<std::uint64_t> group_collective;
     Relaxed<int> thread_id;             // 0 once the thread has ended
     Relaxed<SignalSet> usually_blocked; // as at the thread's first call
@@ -72,6 +69,7 @@ struct alignas(64) Slot {
 
     PollState private_polls;
     PollSampler sampler;
+    CallSequence private_sequence; // in use while there is no shared one
 
     // Only for the thread itself.
     struct Suspended {
@@ -101,9 +99,9 @@ struct alignas(64) Slot {
     }
 
     void block(Waiting how) {
-        SlotLock &lock = *sequence.load(std::memory_order_relaxed);
+        CallSequence &lock = *sequence.load(std::memory_order_relaxed);
         const std::uint64_t count = lock.count();
-        history[count / 2 % remembered].set(site());
+        lock.history[count / 2 % CallSequence::remembered].set(site());
         waiting = how;
         lock.end_write(count);
     }

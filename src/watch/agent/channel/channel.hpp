@@ -12,8 +12,9 @@ public:
 
     [[nodiscard]] virtual std::string address() const = 0;
 
-    // Only notes the address. The connection is made for the first message.
+    // Only notes the address, in place of any earlier one. The first message makes the connection.
     virtual void add_contact(const Contact &contact) = 0;
+    [[nodiscard]] virtual std::vector<Contact> contacts() = 0;
 
     // It never blocks. A message to a node that is gone is lost, silently.
     virtual void send(int node, std::string bytes) = 0;

@@ -51,6 +51,7 @@ public:
     void add_contact(const Contact &contact) override;
     void send(int node, std::string bytes) override;
     std::vector<std::string> receive() override;
+    std::vector<Contact> contacts() override;
 
 private:
     ucs_status_t create_context(const std::string &devices);
@@ -73,7 +74,7 @@ private:
     std::atomic<bool> stopping_ = false;
     WorkerThread thread_;
 
-    std::mutex lock_; // for the three below
+    std::mutex lock_; // for all below
     std::map<int, std::string> addresses_;
     std::vector<std::pair<int, std::string>> outbox_;
     std::vector<std::string> inbox_;
@@ -161,6 +162,14 @@ std::vector<std::string> UcxChannel::receive() {
     return std::exchange(inbox_, {});
 }
 
+std::vector<Contact> UcxChannel::contacts() {
+    const std::scoped_lock held(lock_);
+    std::vector<Contact> all;
+    all.reserve(addresses_.size());
+    for (const auto &[node, address] : addresses_) all.push_back({node, address});
+    return all;
+}
+
 ucs_status_t UcxChannel::on_message(void *self, const void * /*header*/,
                                     std::size_t /*header_size*/, void *data, std::size_t size,
                                     const ucp_am_recv_param_t *about) {
@@ -196,8 +205,8 @@ bool UcxChannel::take_outbox() {
     const UcxLink::Origin origin{ucx_, worker_, setup_.token, setup_.node};
     for (auto &[node, bytes] : std::exchange(outbox_, {}))
         if (const auto address = addresses_.find(node); address != addresses_.end())
-            links_.try_emplace(node, origin, address->second)
-                .first->second.enqueue(std::move(bytes));
+            links_.try_emplace(node, origin)
+                .first->second.enqueue(address->second, std::move(bytes));
     return any;
 }
 

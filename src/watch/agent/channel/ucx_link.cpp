@@ -11,7 +11,12 @@ constexpr ucp_request_param_t plain{};
 
 } // namespace
 
-void UcxLink::enqueue(std::string message) {
+void UcxLink::enqueue(const std::string &address, std::string message) {
+    if (address != address_) {
+        address_ = address;
+        moved_ = true;
+        queue_.clear();
+    }
     if (queue_.size() < most_unsent && message.size() <= longest_message)
         queue_.push_back(std::move(message));
 }
@@ -28,8 +33,11 @@ bool UcxLink::step() {
         if (status == UCS_INPROGRESS) return false;
         origin_.ucx.ucp_request_free(std::exchange(request_, nullptr));
         failed_ |= status != UCS_OK;
+    } else if (std::exchange(moved_, false)) {
+        disconnect();
     } else if (failed_) {
-        drop_connection();
+        queue_.clear(); // the next message connects afresh
+        disconnect();
     } else if (!queue_.empty()) {
         endpoint_ == nullptr ? connect() : send_fragment();
     } else if (std::exchange(confirm_, false) && endpoint_ != nullptr) {
@@ -88,9 +96,7 @@ void UcxLink::track(ucs_status_ptr_t outcome) {
     failed_ |= UCS_PTR_IS_ERR(outcome);
 }
 
-// What was waiting is lost. The next message connects afresh.
-void UcxLink::drop_connection() {
-    queue_.clear();
+void UcxLink::disconnect() {
     offset_ = 0;
     if (endpoint_ != nullptr)
         track(origin_.ucx.ucp_ep_close_nbx(std::exchange(endpoint_, nullptr), &plain));

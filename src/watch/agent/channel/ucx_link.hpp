@@ -22,12 +22,12 @@ public:
         int node;
     };
 
-    UcxLink(const Origin &origin, std::string address)
-        : origin_(origin), address_(std::move(address)) {}
+    explicit UcxLink(const Origin &origin) : origin_(origin) {}
     UcxLink(const UcxLink &) = delete;
     UcxLink &operator=(const UcxLink &) = delete;
 
-    void enqueue(std::string message);
+    // If the address has changed, what was waiting for the old one is lost.
+    void enqueue(const std::string &address, std::string message);
 
     // Sends what it can without waiting. Returns whether it did anything.
     bool pump();
@@ -44,13 +44,15 @@ private:
     ucs_status_ptr_t send(std::uint32_t flags);
     ucs_status_ptr_t flush();
     void track(ucs_status_ptr_t outcome);
-    void drop_connection();
+    void disconnect();
 
     Origin origin_;
     std::string address_;
     ucp_ep_h endpoint_ = nullptr;
     void *request_ = nullptr;
     bool failed_ = false;
+
+    bool moved_ = false; // the endpoint leads to an old address
     bool confirm_ = false;
     std::deque<std::string> queue_;
     std::size_t offset_ = 0; // in the first message

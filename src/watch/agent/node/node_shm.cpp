@@ -92,7 +92,7 @@ std::unique_ptr<NodeShm> NodeShm::create(const Token &token, const Bootstrap::La
     const auto rank_count = static_cast<std::size_t>(layout.local_ranks);
     const std::size_t size = mapped_size(rank_count);
     const std::size_t room = std::max(file_size_limit(), size) - size;
-    const std::size_t mailbox_size = std::min(longest_answer, room / (rank_count + 4));
+    const std::size_t mailbox_size = std::min(longest_answer, room / mailbox_count(rank_count));
     if (mailbox_size < smallest_mailbox)
         throw std::runtime_error(
             "the file size limit (ulimit -f) leaves no room for shared memory");
@@ -106,6 +106,7 @@ std::unique_ptr<NodeShm> NodeShm::create(const Token &token, const Bootstrap::La
                 fcntl(shm->descriptor_, F_ADD_SEALS, F_SEAL_SHRINK) == 0,
             "cannot allocate shared memory");
     shm->map(rank_count);
+    for (RankShm &rank_shm : shm->rank_shms()) rank_shm.process_lock.initialize();
     Header &header = shm->header();
     header.token = token;
     header.layout = layout;
@@ -189,8 +190,8 @@ std::span<RankShm> NodeShm::rank_shms() const {
     return {reinterpret_cast<RankShm *>(&header() + 1), rank_count_};
 }
 
-NodeShm::Mailbox NodeShm::answer(RankShm &rank_shm) const {
-    return {rank_shm.answer, static_cast<std::size_t>(&rank_shm - rank_shms().data()) + 1};
+std::size_t NodeShm::first_mailbox(const RankShm &rank_shm) const {
+    return 2 + 2 * static_cast<std::size_t>(&rank_shm - rank_shms().data());
 }
 
 // A program that closes every descriptor may since have opened a file of its own under ours.

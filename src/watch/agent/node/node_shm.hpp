@@ -3,6 +3,7 @@
 #pragma once
 
 #include "watch/agent/messages.hpp"
+#include "watch/agent/node/process_lock.hpp"
 
 #include <array>
 #include <sys/types.h>
@@ -11,6 +12,9 @@ namespace exeunt::watch::agent {
 
 constexpr std::size_t sequences_per_rank = 64;
 constexpr std::string_view shm_name = "exeunt-board";
+
+// The serial of a mailbox whose contents answer no question.
+constexpr std::uint64_t fixed_serial = 1;
 
 // A futex that works between processes.
 struct Futex {
@@ -39,6 +43,8 @@ enum class Presence : std::uint32_t {
     present,
     lingering, // it is exiting without finalize, and still answers
     exited,    // its mailbox holds its FinalState
+    vanished,  // its threads are gone, by death or by exec
+    dead,      // its process is gone, and the launcher has let the job go on
 };
 
 struct RankShm {
@@ -52,6 +58,9 @@ struct RankShm {
     std::atomic<bool> takes_over; // it is to run the agent
     std::atomic<bool> aborts_job; // its agent has made the report
     Label answer;
+    Label modules;
+    ProcessLock process_lock; // held by its responder
+    std::atomic<std::uint64_t> start_time;
 };
 
 struct alignas(RankShm) Header {
@@ -71,6 +80,7 @@ struct alignas(RankShm) Header {
     Futex exit_futex;                  // wakes exiting ranks when one of those four changes
     std::atomic<bool> terminating;     // a rank has caught SIGTERM
     Label question;
+    Label neighbours; // an Introduction, for a rank that takes over from an agent that died
 
     std::atomic<std::uint64_t> status_asked;
     Futex status_futex;
@@ -111,12 +121,22 @@ public:
     [[nodiscard]] int descriptor() const { return descriptor_; }
 
     [[nodiscard]] Mailbox question() const { return {header().question, 0}; }
-    [[nodiscard]] Mailbox answer(RankShm &rank_shm) const;
-    [[nodiscard]] Mailbox inquiry() const { return {header().inquiry, rank_shms().size() + 1}; }
-    [[nodiscard]] Mailbox inquiry_reply() const {
-        return {header().inquiry_reply, rank_shms().size() + 2};
+    [[nodiscard]] Mailbox neighbours() const { return {header().neighbours, 1}; }
+    [[nodiscard]] Mailbox answer(RankShm &rank_shm) const {
+        return {rank_shm.answer, first_mailbox(rank_shm)};
     }
-    [[nodiscard]] Mailbox status() const { return {header().status, rank_shms().size() + 3}; }
+    [[nodiscard]] Mailbox modules(RankShm &rank_shm) const {
+        return {rank_shm.modules, first_mailbox(rank_shm) + 1};
+    }
+    [[nodiscard]] Mailbox status() const {
+        return {header().status, mailbox_count(rank_count_) - 1};
+    }
+    [[nodiscard]] Mailbox inquiry() const {
+        return {header().inquiry, mailbox_count(rank_count_) - 3};
+    }
+    [[nodiscard]] Mailbox inquiry_reply() const {
+        return {header().inquiry_reply, mailbox_count(rank_count_) - 2};
+    }
 
     // False if it does not fit or there is no memory.
     [[nodiscard]] bool write(const Mailbox &mailbox, std::uint64_t serial,
@@ -127,6 +147,8 @@ public:
 
 private:
     explicit NodeShm(int descriptor);
+    static constexpr std::size_t mailbox_count(std::size_t ranks) { return 2 * ranks + 5; }
+    [[nodiscard]] std::size_t first_mailbox(const RankShm &rank_shm) const;
     void map(std::size_t rank_count);
     void detach();
     [[nodiscard]] bool descriptor_is_ours() const;

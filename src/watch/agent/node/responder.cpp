@@ -1,22 +1,41 @@
 #include "watch/agent/node/responder.hpp"
 
+#include "report/debug_log.hpp"
+#include "util/job.hpp"
+#include "util/modules.hpp"
 #include "watch/agent/ending.hpp"
+#include "watch/agent/node/dead_ranks.hpp"
 #include "watch/agent/node/sigterm_handler.hpp"
 #include "watch/agent/resolver.hpp"
 
+#include <mutex>
+
 namespace exeunt::watch::agent {
+
+namespace {
+
+// Any rank may be the last one alive, so each checks on the agent. Most do so less often.
+Time check_interval(const NodeShm &shm, const RankShm &own) {
+    constexpr std::ptrdiff_t slowest = 8;
+    return std::chrono::seconds(2) *
+           std::clamp<std::ptrdiff_t>(&own - shm.rank_shms().data(), 1, slowest);
+}
+
+} // namespace
 
 Responder::Responder(NodeShm &shm, RankShm &rank_shm, WatchedRank &subject,
                      std::function<void()> take_over, OnFault on_fault)
     : shm_(shm), rank_shm_(rank_shm), subject_(subject), take_over_(std::move(take_over)) {
+    rank_shm_.start_time = start_time_of(rank_shm_.pid);
     thread_ = start_worker(
         "exeunt-rank", [this] { serve(); },
         [this, on_fault = std::move(on_fault)](const char *what) {
             rank_shm_.presence = Presence::absent;
             subject_.resolver().expire(never);
             on_fault(what);
+            started_.wake();
         });
-    rank_shm_.presence = Presence::present;
+    while (started_.count() == 0) started_.wait(0, never);
 }
 
 void Responder::join() {
@@ -39,17 +58,40 @@ void Responder::publish_final_state() {
     shm_.header().agent_futex.wake();
 }
 
+bool Responder::claim_dead_agent() {
+    int agent = shm_.header().agent_pid;
+    const auto ranks = shm_.rank_shms();
+    const auto host =
+        std::ranges::find(ranks, agent, [](const RankShm &one) { return one.pid.load(); });
+    if (host == ranks.end() || rank_shm_.presence != Presence::present || shm_.header().faulted ||
+        !has_vanished(*host) ||
+        !shm_.header().agent_pid.compare_exchange_strong(agent, rank_shm_.pid))
+        return false;
+    report::debug_log("this rank takes over the agent: rank ", host->rank.load(), " has vanished");
+    return true;
+}
+
 void Responder::serve() {
     SigtermHandler sigterm_handler(shm_.header());
+    // An engine that tolerates faults tells the program of a death, so the watch need not know.
+    std::unique_lock alive(rank_shm_.process_lock, std::defer_lock);
+    if (!job().ranks_may_fail) alive.lock();
+    std::uint64_t modules_published = loader_generation();
+    publish_modules(shm_, rank_shm_);
+    rank_shm_.presence = Presence::present;
+    started_.wake();
     for (std::uint64_t seen = 0;;) {
         const std::uint32_t wakes = rank_shm_.futex.count();
         if (stopping_) break;
         sigterm_handler.update();
         if (rank_shm_.aborts_job) abort_job(subject_);
-        if (rank_shm_.takes_over.exchange(false)) take_over_();
+        if (rank_shm_.takes_over.exchange(false) || claim_dead_agent()) take_over_();
+        if (const std::uint64_t loaded = loader_generation();
+            std::exchange(modules_published, loaded) != loaded)
+            publish_modules(shm_, rank_shm_);
         if (const std::uint64_t asked = rank_shm_.asked; asked != seen) respond(seen = asked);
         const Time due = subject_.resolver().expire(steady_time());
-        rank_shm_.futex.wait(wakes, due == never ? never : due - steady_time());
+        rank_shm_.futex.wait(wakes, std::min(due - steady_time(), check_interval(shm_, rank_shm_)));
     }
     subject_.resolver().expire(never);
 }

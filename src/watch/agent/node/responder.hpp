@@ -1,4 +1,5 @@
-// The thread in every rank that answers its node's agent. It sleeps until it is asked.
+// The thread in every rank that answers its node's agent. It sleeps until it is asked, but for a
+// check every few seconds that the agent is alive.
 #pragma once
 
 #include "watch/agent/node/node_shm.hpp"
@@ -26,6 +27,7 @@ public:
 
 private:
     void serve();
+    [[nodiscard]] bool claim_dead_agent();
     void respond(std::uint64_t serial);
     std::optional<std::string> answer(const Question &question);
     std::string capture();
@@ -37,6 +39,7 @@ private:
     WatchedRank &subject_;
     std::function<void()> take_over_;
     std::atomic<bool> stopping_ = false;
+    Futex started_{}; // woken once a death of this process would be seen
     WorkerThread thread_;
 };
 

@@ -1,5 +1,7 @@
 #include "watch/agent/node/shm_ranks.hpp"
 
+#include "report/debug_log.hpp"
+#include "watch/agent/node/dead_ranks.hpp"
 #include "watch/agent/node/responder.hpp"
 
 #include <algorithm>
@@ -90,12 +92,16 @@ std::vector<Answer> ShmRanks::collect() {
 }
 
 std::string ShmRanks::answer_of(RankShm &rank_shm) const {
-    if (rank_shm.presence != Presence::exited)
+    if (rank_shm.presence == Presence::dead && topic_ == Topic::describe)
+        return encode(describe_dead_rank(shm_, rank_shm));
+    if (rank_shm.presence != Presence::exited && rank_shm.presence != Presence::dead)
         return shm_.read(shm_.answer(rank_shm), serial_).value_or("");
     return final_state_of(rank_shm).answer_to(topic_);
 }
 
 FinalState ShmRanks::final_state_of(RankShm &rank_shm) const {
+    if (rank_shm.presence == Presence::dead)
+        return final_state_of_dead(rank_shm.rank, shm_.header().layout.node);
     const auto bytes = shm_.read(shm_.answer(rank_shm), final_state_serial);
     const auto final_state = bytes ? decode<FinalState>(*bytes) : std::nullopt;
     return final_state.value_or(FinalState{rank_shm.rank, shm_.header().layout.node});
@@ -145,13 +151,27 @@ SubtreeState ShmRanks::poll() {
     return subtree;
 }
 
+void ShmRanks::find_deaths(Time now) {
+    for (Watched &rank : ranks_) {
+        RankShm &rank_shm = *rank.rank_shm;
+        if (!has_vanished(rank_shm) || rank_shm.presence == Presence::dead) continue;
+        // After an exec the process may be at honest work, which ending the job would cut short.
+        if (!rank.gone_since && start_time_of(rank_shm.pid) != rank_shm.start_time)
+            rank.gone_since = now;
+        if (!rank.gone_since || now - *rank.gone_since < death_grace) continue;
+        report::debug_log("rank ", rank_shm.rank.load(),
+                          " has died: its process has been gone for ", now - *rank.gone_since);
+        rank_shm.presence = Presence::dead;
+    }
+}
+
 SubtreeState ShmRanks::with_events(SubtreeState subtree) {
     subtree.hurry = shm_.header().hurry.exchange(false);
     subtree.terminating = shm_.header().terminating;
     for (Watched &rank : ranks_) {
         const Presence presence = rank.rank_shm->presence;
-        subtree.exiting |=
-            std::exchange(rank.presence, presence) != presence && presence == Presence::lingering;
+        subtree.exiting |= std::exchange(rank.presence, presence) != presence &&
+                           (presence == Presence::lingering || presence == Presence::dead);
     }
     return subtree;
 }

@@ -17,6 +17,8 @@ public:
     // A rank waits if one of its call sequences is odd and was the same at the previous poll, or
     // if one of its threads only polls.
     SubtreeState poll();
+    // Counts a rank as dead once its process has been gone for `death_grace`.
+    void find_deaths(Time now);
     // What ranks have announced since the last call. It is cheap, and reads no call sequence.
     SubtreeState with_events(SubtreeState subtree);
 
@@ -33,6 +35,7 @@ private:
         std::uint64_t standing = 0;                                // a bit for each call sequence
         std::size_t sequences_used = 1;
         Presence presence = Presence::present;
+        std::optional<Time> gone_since = {};
         bool asked = false;
         bool awaited = false;
     };

@@ -61,6 +61,11 @@ void Relay::ask(Question question, Time now) {
     begin(node_, std::move(question), now);
 }
 
+// That node has a new agent, which knows nothing of this one's subtree state.
+void Relay::on(int from, Contact & /*contact*/, Time /*now*/) {
+    if (from == above_) shared_ = {};
+}
+
 void Relay::on(int from, Question &question, Time now) {
     if (from > node_) return;
     // A new node above knows nothing of this one's subtree state.

@@ -79,6 +79,7 @@ private:
         std::vector<Answer> answers = {};
     };
 
+    void on(int from, Contact &contact, Time now);
     void on(int from, Question &question, Time now);
     void on(int from, Answers &answers, Time now);
     void on(int from, SubtreeState &subtree, Time now);

@@ -39,7 +39,7 @@ UNIT_TEST(shm, is_private_nameless_and_small) {
     const NodeShm::Mailbox last = shm->answer(shm->rank_shms().back());
     ck_assert(shm->write(last, 1, std::string(8 << 20, 'x')));
     ck_assert(shm->write(last, 2, "small"));
-    ck_assert_int_lt(file_of(*shm).st_blocks * 512, 128 * 8192);
+    ck_assert_int_lt(file_of(*shm).st_blocks * 512, 128 * 16384);
 }
 
 UNIT_TEST(shm, a_mailbox_gives_only_the_serial_that_it_holds) {
