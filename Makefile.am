@@ -25,7 +25,7 @@ EXTRA_DIST = .ci .clang-format .clang-tidy .flake8
 # Everything that does not include mpi.h. It is the same for every engine.
 libcore_la_SOURCES =
 libcore_la_CPPFLAGS = $(AM_CPPFLAGS) $(UCX_CFLAGS)
-libcore_la_CXXFLAGS = $(AM_CXXFLAGS) $(LTO_FLAGS)
+libcore_la_CXXFLAGS = $(AM_CXXFLAGS)
 
 # The library in every rank. It is preloaded into other processes too, and conda and Julia bring
 # their own libstdc++, so it carries a hidden copy and needs only libc, libm and libgcc_s.
@@ -33,11 +33,10 @@ libexeunt_la_SOURCES =
 nodist_libexeunt_la_SOURCES =
 libexeunt_la_CPPFLAGS = $(AM_CPPFLAGS) $(ENGINE_CPPFLAGS)
 # An exported function's frame must outlive its last call, which is told where that frame is.
-# Libtool drops that flag from the link, where LTO generates the code, unless -Wc passes it on.
-libexeunt_la_CXXFLAGS = $(AM_CXXFLAGS) $(LTO_FLAGS) -fno-optimize-sibling-calls
+libexeunt_la_CXXFLAGS = $(AM_CXXFLAGS) -fno-optimize-sibling-calls
 libexeunt_la_LIBADD = libcore.la
 libexeunt_la_LDFLAGS = -version-info 0:0:0 -Wl,-z,nodelete -Wl,--gc-sections -Wl,--as-needed \
-	-Wc,-fno-optimize-sibling-calls -Wc,-static-libstdc++ -Wl,--exclude-libs,libstdc++.a \
+	-Wc,-static-libstdc++ -Wl,--exclude-libs,libstdc++.a \
 	-Wl,--version-script=$(srcdir)/src/exports.map
 if !SANITIZED
 libexeunt_la_LDFLAGS += -Wl,-z,defs

@@ -1,4 +1,4 @@
-# EXEUNT_COMPILER: C++20, warnings, assertions, sanitizers, LTO, and how libtool links C++.
+# EXEUNT_COMPILER: C++20, warnings, assertions, sanitizers, and how libtool links C++.
 AC_DEFUN([EXEUNT_COMPILER], [
 AC_MSG_CHECKING([whether $CXX compiles C++20])
 exeunt_saved=$CXXFLAGS
@@ -30,23 +30,9 @@ AS_CASE([$with_sanitizer],
 AC_SUBST([SANITIZER_FLAGS])
 AM_CONDITIONAL([SANITIZED], [test -n "$SANITIZER_FLAGS"])
 
-dnl Only an optimized build gains from it. The core is also an archive, so ar must understand it.
-AC_ARG_ENABLE([lto], [AS_HELP_STRING([--disable-lto], [do without link-time optimization])])
-AC_MSG_CHECKING([whether to optimize at link time])
-LTO_FLAGS=
-AS_IF([test "$enable_lto" != no && test -z "$SANITIZER_FLAGS"], [
-    CXXFLAGS="-flto=auto $CXXFLAGS"
-    AC_COMPILE_IFELSE(
-        [AC_LANG_PROGRAM([[#ifndef __OPTIMIZE__
-                           #error
-                           #endif]])],
-        [AS_IF([{ $AR cr conftest.a conftest.$ac_objext && $RANLIB conftest.a &&
-                  $CXX $CXXFLAGS $LDFLAGS -o conftest$ac_exeext conftest.a; } >&AS_MESSAGE_LOG_FD 2>&1],
-            [LTO_FLAGS=-flto=auto])])
-    rm -f conftest.a conftest$ac_exeext
-    CXXFLAGS=$exeunt_saved])
-AC_MSG_RESULT([${LTO_FLAGS:-no}])
-AC_SUBST([LTO_FLAGS])
+dnl Some distributions ask for link-time optimization. Across the whole core, the hot wrappers'
+dnl `flatten` would then inline without end: GCC 12 had taken 16 GB when it was stopped.
+AS_CASE([" $CXXFLAGS $LDFLAGS"], [*" -flto"*], [CXXFLAGS="$CXXFLAGS -fno-lto"])
 
 dnl Libtool links C++ with -nostdlib and its own -lstdc++, which defeats -static-libstdc++
 dnl and the sanitizers. Let the compiler choose its run-time libraries.

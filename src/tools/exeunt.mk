@@ -8,4 +8,4 @@ exeunt_SOURCES = \
 	src/tools/exeunt/status.cpp \
 	src/tools/exeunt/terminal.cpp
 exeunt_LDADD = libviewer.la libcore.la
-exeunt_LDFLAGS = $(LTO_FLAGS) -Wl,--gc-sections -Wl,--as-needed
+exeunt_LDFLAGS = -Wl,--gc-sections -Wl,--as-needed

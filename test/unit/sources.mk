@@ -66,7 +66,6 @@ test_unit_unit_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/test/unit $(CHECK_CFLAGS) $
 	-DEXEUNT_DESCRIBE_PLUGIN='"$(abs_builddir)/.libs/describe.so"' \
 	-DEXEUNT_SOURCE_SAMPLE='"$(abs_builddir)/$(source_sample)/sample.so"'
 test_unit_unit_LDADD = libviewer.la libcore.la $(CHECK_LIBS)
-test_unit_unit_LDFLAGS = $(LTO_FLAGS)
 EXTRA_test_unit_unit_DEPENDENCIES = describe.la exeunt$(EXEEXT) $(source_sample)/sample.so
 EXTRA_DIST += test/unit/report/saved test/unit/watch/analysis/snapshots
 
