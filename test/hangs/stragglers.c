@@ -22,6 +22,8 @@
 // env: EXEUNT_STRAGGLER=1 EXEUNT_ON_STRAGGLER=abort
 // run: communicates
 // env: EXEUNT_STRAGGLER=1 EXEUNT_ON_STRAGGLER=abort
+// run: tests_while_it_works
+// env: EXEUNT_STRAGGLER=1 EXEUNT_ON_STRAGGLER=abort
 // run: begins_requests
 // env: EXEUNT_STRAGGLER=1 EXEUNT_ON_STRAGGLER=abort
 #include "hang_test.h"

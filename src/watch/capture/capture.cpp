@@ -129,6 +129,7 @@ private:
         for (const LedgerLine &line : tracked_.ledger.lines())
             rank_.traffic += line.sent + line.received;
         for (const ObjectState &object : rank_.objects) rank_.traffic += object.entered;
+        for (const Slot *slot : tracked_.slots.all()) rank_.traffic += slot->polls().progress;
         tracked_.requests.visit(
             [&](const Request &request) { rank_.traffic += mix(0, request.sequence); });
     }
