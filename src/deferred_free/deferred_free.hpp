@@ -35,7 +35,7 @@ bool wants_barrier(const objects::Object &window);
 // `comm` is a private copy of the window's communicator, and `world_ranks` are its members.
 void open_barrier(objects::Object &window, Handle comm, std::vector<int> world_ranks);
 
-// What follows is only for a window that has one.
+// The functions below are only for a window that has a barrier.
 inline bool has_barrier(const objects::Object &window) {
     return window.comm_state->deferral != nullptr;
 }
@@ -45,7 +45,7 @@ inline bool has_barrier(const objects::Object &window) {
 bool pass_barrier(BarrierOps &ops, watch::Slot &slot, objects::Object &window,
                   const std::function<Site()> &users_site);
 
-// Collective, before a collect or finalize frees the window.
+// Collective. Called before exeunt_collect or finalize frees the window.
 void close_barrier(BarrierOps &ops, objects::Object &window);
 
 struct FreedMember {
@@ -53,8 +53,9 @@ struct FreedMember {
     std::string freed; // where it called the free
 };
 
-// Call after noting an epoch or operation: a member that it reaches and that has left. They wait
-// while that is being decided. `target` is a rank of the window, or Epochs::all_targets.
+// Call these after noting an epoch or operation. They return a member that it reaches and that has
+// already left the window. Both wait while a vote on the window is open. `target` is a rank of the
+// window, or Epochs::all_targets.
 std::optional<FreedMember> freed_target(const objects::Object &window, int target);
 std::optional<FreedMember> freed_among(const objects::Object &window,
                                        const std::vector<int> &world_ranks);

@@ -131,7 +131,8 @@ Relief Deferrer::relieve(Job &job, const Snapshot &snapshot, const Findings &fin
             if (std::ranges::count(warned_, site_of(snapshot, wait)) == 0)
                 warned_.push_back(site_of(snapshot, wait));
     }
-    // Before anyone leaves, while the stacks are still those of the deadlock.
+    // Ranks are described before anyone leaves the barrier, while their stacks still show the
+    // deadlock.
     if (warned_.size() > known_sites)
         job.publish(compose(snapshot, findings,
                             describe(job, ranks_to_describe(snapshot, findings)), Outcome::deferred,

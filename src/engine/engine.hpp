@@ -34,7 +34,7 @@ inline constinit Api api{};
 // Ends the process, with a reason, if the engine cannot be had.
 void load();
 
-// Of the engine itself, past our own of the same name. Null if there is none.
+// Looks a symbol up in the engine, skipping our own of the same name. Null if there is none.
 void *symbol(const char *name);
 
 // Whether the engine, one of its plugins, or Exeunt made the call that returns there. MPI-IO
@@ -95,7 +95,7 @@ bool is_built_in(Kind kind, Handle handle);
 bool is_dup_callback(void (*function)());
 bool is_null_callback(void (*function)());
 
-// Around the engine's start. What it sets in the environment, it restores.
+// Sets environment variables for the engine's start, and restores them afterwards.
 class Workarounds {
 public:
     Workarounds();
@@ -107,10 +107,10 @@ private:
     const char *variable_ = nullptr;
 };
 
-// With MPI_ERR_FILE.
+// Raises MPI_ERR_FILE.
 void call_null_files_handler();
 
-// Called when the last model has ended.
+// Called when the last instance of MPI has ended.
 void after_last_finalize();
 
 // Whether the job goes on after a rank has died, and calls that need that rank return errors.
@@ -118,7 +118,7 @@ bool tolerates_faults();
 // Whether MPI_Win_lock returns only once it has the lock.
 bool locks_eagerly();
 
-// Whether a model can start after the last one has ended.
+// Whether a session can start after the last instance has ended.
 bool can_restart();
 
 // Whether MPI_COMM_WORLD exists while only sessions are open.

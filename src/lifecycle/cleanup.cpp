@@ -34,7 +34,8 @@ std::pair<int, std::uint64_t> turn_of(const Object *object) {
     return {stage, object->comm_state->id};
 }
 
-// Releases in hand. Whatever is not done with goes back to the queue, even on an exception.
+// Releases that were taken from a queue. Those that are not freed go back to it, even on an
+// exception.
 class Taken {
 public:
     explicit Taken(ReleaseQueue &queue) : queue_(queue), releases_(queue.take()) {}

@@ -31,7 +31,7 @@ std::vector<Agreed> agree(Members &members, const std::vector<objects::Object *>
 // A window in an epoch that only the program can close cannot be freed.
 bool can_be_freed(const objects::Object &object);
 
-// With every reference that the program holds. It runs no callback.
+// Frees the object, with every reference that the program holds. It runs no callback.
 void free_and_retire(EngineOps &ops, const Agreed &agreed, objects::Life life, Site site);
 
 // Whether a request may yet hand the datatype to a user-defined operator (MPI-4.1, 6.9.5).

@@ -1,4 +1,4 @@
-// What the lifecycle asks of the engine. The binding implements it, and tests stand in for it.
+// What the lifecycle asks of the engine. pmpi/init implements it, and unit tests have a fake.
 #pragma once
 
 #include "objects/object.hpp"
@@ -10,7 +10,7 @@
 
 namespace exeunt::lifecycle {
 
-// Steps that all members of a communicator take together.
+// Collective operations over one communicator.
 class Members {
 public:
     virtual ~Members() = default;
@@ -18,7 +18,7 @@ public:
     virtual std::vector<std::uint64_t> concatenate(std::span<const std::uint64_t> words) = 0;
 };
 
-// As Members, it is the whole job, and its sum waits without burning a core.
+// Its collectives are over the whole job, and `sum` sleeps between tests where that is safe.
 class EngineOps : public Members {
 public:
     // The job goes on without ranks that die, so no step may wait for all of them.
@@ -33,7 +33,7 @@ public:
         int source = 0;
         int tag = 0;
     };
-    // The first of them. Unless cleanup is off, all are dropped.
+    // Returns the first unreceived message. Unless cleanup is off, it receives and drops them all.
     virtual std::optional<Message> unreceived_on(objects::Object &comm) = 0;
 
     virtual void unlock(objects::Object &window, int target) = 0;

@@ -9,7 +9,7 @@ namespace exeunt::lifecycle {
 void after_load();
 void before_unload();
 
-// When a model starts.
+// Called when the world model or a session starts.
 void prepare_for_fork_and_exit();
 
 } // namespace exeunt::lifecycle

@@ -1,4 +1,5 @@
-// What finalize has to say is said once for the job, by rank 0. Both functions are collective.
+// Finalize's warnings are gathered and printed once for the job, by rank 0. Both functions are
+// collective.
 #pragma once
 
 #include "lifecycle/leftovers.hpp"

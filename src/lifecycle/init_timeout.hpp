@@ -1,5 +1,5 @@
-// Speaks up if init waits long for the other ranks. The watch is not running yet, and the likely
-// cause is that some of them are not on Exeunt.
+// Reports a stall if MPI_Init waits long for the other ranks. The watch is not running yet, and the
+// likely cause is that some of them are not on Exeunt.
 #pragma once
 
 #include "util/worker_thread.hpp"

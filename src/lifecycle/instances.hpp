@@ -1,4 +1,4 @@
-// The end of a model, which the world model and sessions have in common.
+// The end of an instance of MPI: the world model, or one session.
 #pragma once
 
 #include "lifecycle/engine_ops.hpp"
@@ -7,10 +7,10 @@
 
 namespace exeunt::lifecycle {
 
-// Whether no other model is open. Objects of no model go with the last one.
+// Whether no other instance is open. Objects that belong to no instance end with the last one.
 bool is_last_instance();
 
-// If the settings ask for them: what `instance` leaves behind.
+// Reports the objects that `instance` leaks, if the settings ask for that.
 void note_leaks_of(objects::InstanceId instance, Site site, Notices &notices);
 
 // Frees the datatypes, operators, groups and error handlers that end with `instance`.

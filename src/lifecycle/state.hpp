@@ -27,7 +27,8 @@ public:
     void disown() { word_.fetch_or(disowned); }
     void reclaim() { word_.fetch_and(~disowned); } // the abort was refused
 
-    // Each returns the phase that it found. One caller finds the expected one, and makes the step.
+    // Each is a compare-and-swap that returns the phase that it found. So exactly one caller makes
+    // each transition.
     Phase begin_init() { return step(Phase::uninitialized, Phase::initializing); }
     Phase begin_finalize() { return step(Phase::initialized, Phase::finalizing); }
 

@@ -50,7 +50,7 @@ public:
     [[nodiscard]] bool follows_fence() const { return after_fence_; }
     [[nodiscard]] bool has_unfenced_operations() const { return unfenced_; }
 
-    // Of a lock or pairing that is open.
+    // The site of a lock or post/start epoch that is open.
     [[nodiscard]] std::optional<Site> any_open() const;
 
     // Whether an open epoch may touch that rank. `members` are the world ranks of the window.

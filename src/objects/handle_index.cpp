@@ -52,7 +52,7 @@ void HandleIndex::remove(Object &object) {
     std::atomic<Object *> *link = &buckets_.load(std::memory_order_relaxed)->of(object.handle);
     for (Object *next = nullptr; (next = link->load(std::memory_order_relaxed)) != &object;)
         link = &next->next_in_bucket;
-    // A reader may be standing on the record, which will be reused in another chain.
+    // A reader may be following this record's link, and the record will be reused in another chain.
     const std::uint32_t writing = version_.begin_write();
     link->store(object.next_in_bucket.load(std::memory_order_relaxed), std::memory_order_release);
     version_.end_write(writing);

@@ -14,20 +14,20 @@ enum class Life : std::uint8_t {
     live,
     released,  // given up by the user, and waiting for the other members to do the same
     freed,     // by the user
-    finalized, // by the end of its model
+    finalized, // by the end of its instance
 };
 
-// The world model, a session, or none: such objects stay until the last model ends.
+// The world model, a session, or none: such objects stay until the last instance ends.
 using InstanceId = std::uint32_t;
 constexpr InstanceId no_instance = 0;
 constexpr InstanceId world_instance = 1;
-constexpr InstanceId timeless = UINT32_MAX; // valid outside every model, as an info is
+constexpr InstanceId timeless = UINT32_MAX; // valid outside every instance, as an info is
 
 // An operator, in a form that ranks can compare. 0 is none.
 constexpr std::uint8_t user_op_code = UINT8_MAX;
 inline constinit std::array<Relaxed<const char *>, user_op_code> predefined_op_names{};
 
-// Changes when a record that a cache entry rests on stops being live.
+// Bumped when a record that an ArgCache entry refers to stops being live, which empties the caches.
 inline constinit std::atomic<std::uint64_t> arg_cache_generation{1};
 
 struct Object {

@@ -1,4 +1,4 @@
-// The records of all objects: the living in order of birth, and the last few to be freed.
+// The records of all objects: the live ones in order of creation, and the last few to be freed.
 #pragma once
 
 #include "objects/handle_index.hpp"
@@ -19,7 +19,7 @@ struct Facts {
     Site freed;
 };
 
-// Collectives that differed leave a trace here even after their object is forgotten.
+// Shows that collectives differed, even after their object's record has been reused.
 struct CollectiveChecksum {
     std::uint64_t sum = 0;    // over the job: zero if all members agreed on all objects
     bool any_limited = false; // an object has a limit on proof, so its members may disagree

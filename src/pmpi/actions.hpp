@@ -1,4 +1,4 @@
-// All that calls.txt may name.
+// Declares every action that a rule in calls.txt may name.
 #pragma once
 
 #include "pmpi/attr/attributes.hpp"

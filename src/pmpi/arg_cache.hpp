@@ -1,4 +1,4 @@
-// What recent calls found out from their arguments, for the next call with the same ones.
+// Direct-mapped caches from a call's arguments to what the registry and the ledger gave for them.
 #pragma once
 
 #include "pmpi/handles.hpp"
@@ -7,8 +7,8 @@
 
 namespace exeunt::pmpi {
 
-// One place for each key: a newcomer takes it over. It has no lock, so callers keep nothing
-// while several threads may be in MPI.
+// A new key evicts the one in its place. There is no lock, so callers cache nothing while several
+// threads may be in MPI.
 template <class Key, class Value, unsigned place_bits>
 class ArgCache {
 public:
@@ -21,8 +21,8 @@ public:
         return miss();
     }
 
-    // It holds until one of `records` is freed or released. The fast path takes a return address
-    // for the user's place, so nothing is kept for a call from Fortran or from a script.
+    // The entry is valid until one of `records` is freed or released. The fast path takes a return
+    // address for the user's place, so nothing is kept for a call from Fortran or from a script.
     template <class... Records>
     void keep(const Key &key, const Value &value, Records &...records) {
         if (symbolize::places.entry_at(watch::this_slot->frame.return_address) != nullptr) return;

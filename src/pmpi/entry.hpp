@@ -140,7 +140,7 @@ private:
     Route route_ = Route::direct;
 };
 
-// Where a record says that it was made or freed.
+// The site to store in a record: the user's call, past any language binding.
 inline Site users_site(const Slot &slot) {
     return slot.site();
 }

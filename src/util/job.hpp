@@ -15,13 +15,13 @@ struct JobInfo {
     Relaxed<bool> ranks_may_fail; // the engine goes on without them
     Relaxed<int> main_thread;
     Relaxed<int> process; // a forked child has another id
-    SharedSite began;     // the latest model
+    SharedSite began;     // the latest instance
     SharedSite world_began;
     SharedSite world_ended;    // or is ending
-    SharedSite ended;          // the latest model
+    SharedSite ended;          // the latest instance
     Relaxed<bool> had_warning; // it had a warning or a leak, which another rank may have printed
 
-    // Held while a model starts or ends in the engine, and never around user code.
+    // Held while an instance starts or ends in the engine, and never around user code.
     std::mutex instance_lock;
 };
 

@@ -7,8 +7,8 @@
 namespace exeunt::attr {
 namespace {
 
-// A number is our mark, a generation and an index. A place rests for a while and then changes
-// generation, so a stale copy of a keyval seldom names a new one.
+// A keyval's number is a fixed prefix, a generation and an index. A freed entry is reused only
+// later and with a new generation, so a stale copy of a keyval seldom names a new one.
 constexpr unsigned mark = 1U << 28;
 constexpr unsigned resting_places = 64;
 

@@ -96,7 +96,7 @@ public:
         fill_as_newest(storage, index, pointer, flags);
     }
 
-    // False unless the key has a value that just goes.
+    // False unless the key has a value with no delete callback.
     bool replace_plain(int key, void *pointer) {
         Block *storage = block();
         if (storage == nullptr) return false;
@@ -129,7 +129,7 @@ public:
 
     void reserve(Index count);
 
-    // In no order, and faster than by following it.
+    // Visits in storage order, which is faster than the order of setting.
     template <class Test>
     [[nodiscard]] bool all_of(Test test) const {
         if (empty()) return true;

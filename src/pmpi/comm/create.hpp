@@ -10,19 +10,20 @@ int dup_comm(Slot &slot, Forward forward, Object *parent, MPI_Comm *copy, MPI_Re
 
 // Collective over all of `parent`.
 int split_comm(Slot &slot, Forward forward, Object *parent, const MPI_Comm *child);
-// The same, for one that holds a graph of any size.
+// Likewise for a graph topology, whose memory is unbounded and so is never quarantined.
 int make_graph_comm(Slot &slot, Forward forward, Object *parent, const MPI_Comm *child);
 int make_window(Slot &slot, Forward forward, Object *comm, const MPI_Win *window);
 int open_file(Slot &slot, Forward forward, Object *comm, const char *path, const MPI_File *file);
 
-// With another job. `parent` may be null.
+// Makes a communicator with the ranks of another job. `parent` may be null.
 int make_foreign_comm(Slot &slot, Forward forward, Object *parent, const MPI_Comm *child);
 int expose_parent(Slot &slot, Forward forward, const MPI_Comm *parent);
 void record_foreign(Slot &slot, Kind kind, Handle handle, InstanceId instance);
 
 // What follows is shared with the calls that have no parent in common.
 
-// All but the id. `distinction` tells it from the other communicators that the call made.
+// Fills in all of the membership but the id. `distinction` tells it from the other communicators
+// that the call made.
 objects::Membership membership_of(MPI_Comm comm, InstanceId instance, std::uint64_t &distinction);
 
 Object &record_comm(Slot &slot, MPI_Comm comm, InstanceId instance,

@@ -1,4 +1,4 @@
-// Calls that make a communicator among ranks with no parent that they all count on. The members
+// Calls that make a communicator without being collective over a common parent. The members
 // agree on its id with one small reduction.
 #pragma once
 

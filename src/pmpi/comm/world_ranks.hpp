@@ -7,7 +7,7 @@ namespace exeunt::pmpi {
 
 constexpr int not_in_job = -2;
 
-// A model's group of all ranks, which it owns from then on.
+// Keeps an instance's group of all ranks, to translate ranks with, and takes ownership of it.
 void open_numbering(InstanceId instance, MPI_Group world);
 void close_numbering(InstanceId instance);
 

@@ -24,8 +24,8 @@ constinit thread_local Handled last_handled;
 // In every language, the handle, the code and at most two words of the engine's own.
 using AnyHandler = void(void *handle, void *code, void *third, void *fourth, ...);
 
-// A failed call does this by itself on its way out. But its handler may communicate before that,
-// or leave by longjmp.
+// A failed call limits proof by itself when it returns. But its error handler may communicate
+// before that, or leave by longjmp.
 void doubt_failed_call(Slot &slot) {
     limit_proof(tracker.limits.messages(), LimitReason::handler_ran);
     tracker.requests.doubt_claims_of(slot);

@@ -1,4 +1,4 @@
-// The lifecycle's port, over the engine.
+// lifecycle::EngineOps, implemented with calls to the engine.
 #pragma once
 
 #include "lifecycle/engine_ops.hpp"

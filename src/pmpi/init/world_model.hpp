@@ -15,10 +15,10 @@ int init(const CallInfo &info, Caller caller, Forward forward);
 int finalize(const CallInfo &info, Caller caller);
 int abort_job(const CallInfo &info, Caller caller, Forward forward, MPI_Comm comm, int status);
 
-// For any model, once the engine has started. The caller holds Job::instance_lock.
+// Sets up any instance, once the engine has started. The caller holds JobInfo::instance_lock.
 void begin_instance(Slot &slot, InstanceId instance, MPI_Group world);
 
-// An engine that would crash if it were started now.
+// Refuses to start an engine that would crash if it were started now.
 bool would_restart_in_vain();
 
 } // namespace exeunt::pmpi

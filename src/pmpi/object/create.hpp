@@ -54,7 +54,7 @@ template <class Function>
         registry.add(Kind::datatype, to_handle(*type), users_site(slot), objects::no_instance);
     made.listed_blocks = listed_blocks;
     made.is_uncommitted = true;
-    // So that a loop which only makes and releases datatypes does not grow.
+    // Frees released datatypes, so that a loop which only makes and releases them does not grow.
     if (!lifecycle::released_datatypes.empty()) free_released_datatypes(slot);
     return error;
 }
@@ -72,7 +72,7 @@ int expose_contents(Slot &slot, Forward forward, MPI_Datatype type, const MPI_Da
 int expose_view(Slot &slot, Forward forward, const MPI_Datatype *element,
                 const MPI_Datatype *layout);
 
-// For an extension, or a function that the table does not list.
+// The action for an extension, or for a function that the table does not list.
 int unmodelled(Slot &slot, Forward forward, std::initializer_list<Made> outputs,
                InstanceId instance);
 

@@ -79,7 +79,7 @@ struct ObjectState {
     bool freed = false;    // recently: it will enter no further collective
 
     std::uint64_t entered = 0;               // collectives begun, nonblocking ones too
-    std::uint64_t digest = 0;                // of all their signatures
+    std::uint64_t digest = 0;                // of the arguments of all of them
     std::vector<CollectiveArgs> recent = {}; // oldest first; the last is number `entered`
     std::uint64_t prior_digest = 0;          // of all but the last
 };
@@ -133,8 +133,8 @@ struct Wait {
     CallName call;
     SiteKey site = 0;
     CallName inside = {};        // the call that ran the callback which made this call
-    bool any_dependency = false; // one need is enough (MPI_Waitany); otherwise all are
-    bool can_defer = false;      // MPI_Win_free in its gate; needs[0] names the window
+    bool any_dependency = false; // one is enough (MPI_Waitany); otherwise all are
+    bool can_defer = false;      // MPI_Win_free in its barrier, on dependencies[0].object
     bool asleep = false;         // in the kernel, of its own will
     std::uint64_t cpu_ns = 0;    // of the thread, so far
     std::vector<Dependency> dependencies = {};
@@ -271,7 +271,7 @@ struct RankDetail {
     int pid = 0;
     symbolize::Locality locality;
     std::vector<WaitDetail> waits;     // in the order of RankState::waits
-    std::vector<SiteDetail> sites;     // of its waits, needs and recent signatures
+    std::vector<SiteDetail> sites;     // of its waits, requests and recent collectives
     std::vector<ObjectDetail> objects; // those that it waits on come first; bounded
     std::vector<CallAt> last_calls;    // oldest first
     std::vector<LiveObjects> live;     // the largest groups first; bounded

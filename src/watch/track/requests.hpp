@@ -111,7 +111,8 @@ public:
             if (request->handle == handle) visit(*request);
     }
 
-    // Their call has failed, and may never get to say which of them are over.
+    // Marks the requests of a failed call as in doubt: it may never return to say which are
+    // complete.
     void doubt_claims_of(const Slot &slot);
 
     // By the thread that has claimed it.

@@ -25,9 +25,9 @@ enum class Waiting : std::uint8_t {
     probe,            // `wait`, which will not take the message
     exchange,         // `wait`, and a send to `partner`
     each_peer,        // `wait`, with each of `peers`
-    with_leader,      // `wait`, and `partner` must get on
+    with_leader,      // `wait`, and `partner` must leave that collective too
     as_leader,        // `wait`, and `partner` must come to `group_collective`
-    win_free_barrier, // `wait`, in a gate that it can leave
+    win_free_barrier, // `wait`, in a barrier that it can leave
     all_requests,
     any_request,
 };
