@@ -3,7 +3,7 @@
 #include "config.h"
 #include "engine/other_mpi.hpp"
 #include "report/notice.hpp"
-#include "util/modules.hpp"
+#include "util/process/modules.hpp"
 
 #include <dlfcn.h>
 #include <unistd.h>

@@ -2,7 +2,7 @@
 
 #include "config.h"
 #include "report/notice.hpp"
-#include "util/modules.hpp"
+#include "util/process/modules.hpp"
 #include "util/scope.hpp"
 #include "util/threading.hpp"
 

@@ -1,7 +1,7 @@
 #include "lifecycle/exit.hpp"
 
 #include "lifecycle/errors/last_error.hpp"
-#include "lifecycle/leftovers.hpp"
+#include "lifecycle/finalize/leftovers.hpp"
 #include "lifecycle/notices.hpp"
 #include "lifecycle/state.hpp"
 #include "lifecycle/suppress.hpp"
@@ -10,7 +10,7 @@
 #include "symbolize/source.hpp"
 #include "util/exit_status.hpp"
 #include "util/job.hpp"
-#include "util/modules.hpp"
+#include "util/process/modules.hpp"
 #include "util/settings.hpp"
 #include "watch/track/tracker.hpp"
 

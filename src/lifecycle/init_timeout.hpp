@@ -2,7 +2,7 @@
 // likely cause is that some of them are not on Exeunt.
 #pragma once
 
-#include "util/worker_thread.hpp"
+#include "util/process/worker_thread.hpp"
 #include <condition_variable>
 #include <mutex>
 

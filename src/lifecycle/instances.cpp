@@ -1,6 +1,6 @@
 #include "lifecycle/instances.hpp"
 
-#include "lifecycle/cleanup.hpp"
+#include "lifecycle/finalize/cleanup.hpp"
 #include "lifecycle/state.hpp"
 #include "lifecycle/suppress.hpp"
 #include "lifecycle/watching.hpp"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lifecycle/engine_ops.hpp"
-#include "lifecycle/leftovers.hpp"
+#include "lifecycle/finalize/leftovers.hpp"
 #include "watch/track/slot.hpp"
 
 namespace exeunt::lifecycle {

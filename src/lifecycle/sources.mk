@@ -1,6 +1,6 @@
 libcore_la_SOURCES += \
-	src/lifecycle/cleanup.cpp \
-	src/lifecycle/cleanup.hpp \
+	src/lifecycle/finalize/cleanup.cpp \
+	src/lifecycle/finalize/cleanup.hpp \
 	src/lifecycle/engine_ops.hpp \
 	src/lifecycle/errors/failed_call.cpp \
 	src/lifecycle/errors/failed_call.hpp \
@@ -10,18 +10,18 @@ libcore_la_SOURCES += \
 	src/lifecycle/errors/last_error.hpp \
 	src/lifecycle/exit.cpp \
 	src/lifecycle/exit.hpp \
-	src/lifecycle/finalize.cpp \
-	src/lifecycle/finalize.hpp \
-	src/lifecycle/finalize_diagnostics.cpp \
-	src/lifecycle/finalize_diagnostics.hpp \
-	src/lifecycle/hooks.cpp \
-	src/lifecycle/hooks.hpp \
+	src/lifecycle/finalize/finalize.cpp \
+	src/lifecycle/finalize/finalize.hpp \
+	src/lifecycle/finalize/finalize_diagnostics.cpp \
+	src/lifecycle/finalize/finalize_diagnostics.hpp \
+	src/lifecycle/finalize/hooks.cpp \
+	src/lifecycle/finalize/hooks.hpp \
 	src/lifecycle/init_timeout.cpp \
 	src/lifecycle/init_timeout.hpp \
 	src/lifecycle/instances.cpp \
 	src/lifecycle/instances.hpp \
-	src/lifecycle/leftovers.cpp \
-	src/lifecycle/leftovers.hpp \
+	src/lifecycle/finalize/leftovers.cpp \
+	src/lifecycle/finalize/leftovers.hpp \
 	src/lifecycle/notices.cpp \
 	src/lifecycle/notices.hpp \
 	src/lifecycle/releases.cpp \

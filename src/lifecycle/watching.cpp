@@ -10,8 +10,8 @@
 #include "watch/capture/capture.hpp"
 #include "watch/capture/describe.hpp"
 #include "watch/capture/senders.hpp"
-#include "watch/capture/thread_pause.hpp"
-#include "watch/capture/thread_stack.hpp"
+#include "watch/capture/threads/thread_pause.hpp"
+#include "watch/capture/threads/thread_stack.hpp"
 #include "watch/track/tracker.hpp"
 
 namespace exeunt::lifecycle {

@@ -1,7 +1,7 @@
 // The core's private operator new. A thread's first call of malloc or free reserves an arena of
 // 64 MB, which counts against `ulimit -v`. So our workers call neither, and have a pool instead.
+#include "util/process/worker_thread.hpp"
 #include "util/threading.hpp"
-#include "util/worker_thread.hpp"
 
 #include <cstdlib>
 #include <memory_resource>

@@ -1,6 +1,6 @@
 // The functions of exeunt.h.
-#include "lifecycle/cleanup.hpp"
-#include "lifecycle/hooks.hpp"
+#include "lifecycle/finalize/cleanup.hpp"
+#include "lifecycle/finalize/hooks.hpp"
 #include "pmpi/coll/collectives.hpp"
 #include "pmpi/errors/errors.hpp"
 #include "pmpi/init/engine_ops.hpp"

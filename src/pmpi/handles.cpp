@@ -1,6 +1,6 @@
 #include "pmpi/handles.hpp"
 
-#include "lifecycle/cleanup.hpp"
+#include "lifecycle/finalize/cleanup.hpp"
 #include "pmpi/errors/errors.hpp"
 
 namespace exeunt::pmpi {

@@ -1,6 +1,6 @@
 #include "report/first_stderr.hpp"
 
-#include "util/proc.hpp"
+#include "util/process/proc.hpp"
 #include "util/relaxed.hpp"
 
 #include <algorithm>

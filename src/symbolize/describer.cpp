@@ -1,6 +1,6 @@
 #include "symbolize/describer.hpp"
-#include "util/modules.hpp"
-#include "util/worker_thread.hpp"
+#include "util/process/modules.hpp"
+#include "util/process/worker_thread.hpp"
 
 #include <dlfcn.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 #include "symbolize/frame_pointer.hpp"
 
-#include "util/modules.hpp"
-#include "util/proc.hpp"
+#include "util/process/modules.hpp"
+#include "util/process/proc.hpp"
 
 #include <algorithm>
 #include <array>

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "symbolize/frame.hpp"
-#include "util/modules.hpp"
+#include "util/process/modules.hpp"
 #include "util/relaxed.hpp"
 
 #include <array>

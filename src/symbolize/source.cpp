@@ -4,8 +4,8 @@
 #include "symbolize/function_name.hpp"
 #include "symbolize/runtimes/julia.hpp"
 #include "symbolize/source_text.hpp"
-#include "util/modules.hpp"
-#include "util/worker_thread.hpp"
+#include "util/process/modules.hpp"
+#include "util/process/worker_thread.hpp"
 
 #include <dlfcn.h>
 #include <unistd.h>

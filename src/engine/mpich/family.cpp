@@ -1,5 +1,5 @@
 #include "engine/engine.hpp"
-#include "util/proc.hpp"
+#include "util/process/proc.hpp"
 
 #include <sys/socket.h>
 

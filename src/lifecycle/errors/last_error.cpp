@@ -3,7 +3,7 @@
 #include "lifecycle/errors/inquiry.hpp"
 #include "lifecycle/state.hpp"
 #include "symbolize/place.hpp"
-#include "util/modules.hpp"
+#include "util/process/modules.hpp"
 #include "util/scope.hpp"
 #include "watch/track/slot.hpp"
 

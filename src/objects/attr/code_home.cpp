@@ -1,7 +1,7 @@
 #include "objects/attr/code_home.hpp"
 
 #include "report/notice.hpp"
-#include "util/modules.hpp"
+#include "util/process/modules.hpp"
 
 namespace exeunt::attr {
 namespace {

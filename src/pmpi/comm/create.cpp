@@ -1,6 +1,6 @@
 #include "pmpi/comm/create.hpp"
 
-#include "lifecycle/cleanup.hpp"
+#include "lifecycle/finalize/cleanup.hpp"
 #include "objects/epochs.hpp"
 #include "pmpi/attr/attributes.hpp"
 #include "pmpi/coll/collectives.hpp"

@@ -4,7 +4,7 @@
 #include "pmpi/errors/causes.hpp"
 #include "pmpi/errors/error_classes.hpp"
 #include "pmpi/pt2pt/messages.hpp"
-#include "util/proc.hpp"
+#include "util/process/proc.hpp"
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,6 @@
 #include "pmpi/errors/error_text.hpp"
 
-#include "lifecycle/leftovers.hpp"
+#include "lifecycle/finalize/leftovers.hpp"
 #include "lifecycle/state.hpp"
 #include "util/job.hpp"
 

@@ -2,7 +2,7 @@
 // The engine calls them too, for its own keyvals.
 #include "pmpi/attr/attributes.hpp"
 #include "symbolize/source.hpp"
-#include "util/modules.hpp"
+#include "util/process/modules.hpp"
 
 namespace exeunt::pmpi {
 namespace {

@@ -3,7 +3,7 @@
 #include "deferred_free/deferred_free.hpp"
 #include "lifecycle/watching.hpp"
 #include "pmpi/errors/errors.hpp"
-#include "watch/capture/engine_threads.hpp"
+#include "watch/capture/threads/engine_threads.hpp"
 
 #include <optional>
 

@@ -9,7 +9,7 @@
 #include "pmpi/init/world_model.hpp"
 #include "util/job.hpp"
 #include "util/scope.hpp"
-#include "watch/capture/engine_threads.hpp"
+#include "watch/capture/threads/engine_threads.hpp"
 
 #include <map>
 

@@ -3,7 +3,7 @@
 #include "engine/other_mpi.hpp"
 #include "lifecycle/errors/last_error.hpp"
 #include "lifecycle/exit.hpp"
-#include "lifecycle/finalize.hpp"
+#include "lifecycle/finalize/finalize.hpp"
 #include "lifecycle/init_timeout.hpp"
 #include "lifecycle/releases.hpp"
 #include "lifecycle/watching.hpp"
@@ -15,7 +15,7 @@
 #include "pmpi/request/exhaustion.hpp"
 #include "util/job.hpp"
 #include "util/scope.hpp"
-#include "watch/capture/engine_threads.hpp"
+#include "watch/capture/threads/engine_threads.hpp"
 
 #include <unistd.h>
 

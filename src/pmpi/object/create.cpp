@@ -1,6 +1,6 @@
 #include "pmpi/object/create.hpp"
 
-#include "lifecycle/cleanup.hpp"
+#include "lifecycle/finalize/cleanup.hpp"
 #include "pmpi/attr/attributes.hpp"
 #include "pmpi/comm/create.hpp"
 #include "pmpi/errors/errors.hpp"

@@ -1,6 +1,6 @@
 #include "pmpi/object/free.hpp"
 
-#include "lifecycle/cleanup.hpp"
+#include "lifecycle/finalize/cleanup.hpp"
 #include "objects/epochs.hpp"
 #include "pmpi/coll/collectives.hpp"
 #include "pmpi/comm/create.hpp"

@@ -1,7 +1,7 @@
 #include "pmpi/request/exhaustion.hpp"
 
 #include "engine/engine.hpp"
-#include "lifecycle/leftovers.hpp"
+#include "lifecycle/finalize/leftovers.hpp"
 #include "lifecycle/notices.hpp"
 #include "report/output.hpp"
 #include "watch/track/tracker.hpp"

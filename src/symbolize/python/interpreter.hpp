@@ -4,7 +4,7 @@
 
 #include "symbolize/frame.hpp"
 #include "symbolize/runtimes/memory.hpp"
-#include "util/modules.hpp"
+#include "util/process/modules.hpp"
 
 #include <atomic>
 #include <optional>

@@ -1,7 +1,7 @@
 // Reading another runtime's memory.
 #pragma once
 
-#include "util/proc.hpp"
+#include "util/process/proc.hpp"
 
 #include <cstdint>
 #include <cstring>

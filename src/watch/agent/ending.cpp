@@ -3,7 +3,7 @@
 #include "report/output.hpp"
 #include "symbolize/python/shutdown.hpp"
 #include "util/exit_status.hpp"
-#include "util/proc.hpp"
+#include "util/process/proc.hpp"
 #include "watch/track/tracker.hpp"
 
 #include <csignal>

@@ -1,6 +1,6 @@
 #include "watch/agent/status_client.hpp"
 
-#include "util/proc.hpp"
+#include "util/process/proc.hpp"
 #include "watch/agent/node/node_shm.hpp"
 #include "watch/agent/worker.hpp"
 

@@ -1,7 +1,7 @@
 // The watch's threads: a fault in one switches the watch off.
 #pragma once
 
-#include "util/worker_thread.hpp"
+#include "util/process/worker_thread.hpp"
 #include "watch/agent/messages.hpp"
 
 #include <functional>

@@ -3,10 +3,10 @@
 #include "watch/analysis/blame.hpp"
 #include "watch/analysis/divergence.hpp"
 #include "watch/analysis/finalize.hpp"
-#include "watch/analysis/graph_builder.hpp"
+#include "watch/analysis/graph/graph_builder.hpp"
+#include "watch/analysis/graph/waits_for.hpp"
 #include "watch/analysis/mismatch.hpp"
 #include "watch/analysis/network.hpp"
-#include "watch/analysis/waits_for.hpp"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // Which of the stuck ranks are at the root of a hang.
 #pragma once
 
-#include "watch/analysis/graph.hpp"
+#include "watch/analysis/graph/graph.hpp"
 #include "watch/schema/snapshot.hpp"
 
 namespace exeunt::watch::analysis {

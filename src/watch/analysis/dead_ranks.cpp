@@ -1,6 +1,6 @@
 // Waits on ranks that have died. Such a rank lists no objects and no messages, so the counts that
 // other proofs rest on are missing. Time takes their place: all that it sent has long arrived.
-#include "watch/analysis/graph_builder.hpp"
+#include "watch/analysis/graph/graph_builder.hpp"
 
 #include <numeric>
 

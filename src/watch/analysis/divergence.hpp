@@ -2,7 +2,7 @@
 #pragma once
 
 #include "watch/analysis/analysis.hpp"
-#include "watch/analysis/graph.hpp"
+#include "watch/analysis/graph/graph.hpp"
 #include "watch/analysis/objects.hpp"
 
 namespace exeunt::watch::analysis {

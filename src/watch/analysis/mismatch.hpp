@@ -1,7 +1,7 @@
 // Ranks that are stuck in different calls as the same collective of one object.
 #pragma once
 
-#include "watch/analysis/graph.hpp"
+#include "watch/analysis/graph/graph.hpp"
 #include "watch/analysis/objects.hpp"
 
 namespace exeunt::watch::analysis {

@@ -1,7 +1,7 @@
 // Whether a standard send between nodes may be incomplete only because the network is slow.
 #pragma once
 
-#include "watch/analysis/graph.hpp"
+#include "watch/analysis/graph/graph.hpp"
 #include "watch/schema/snapshot.hpp"
 
 namespace exeunt::watch::analysis {

@@ -3,7 +3,7 @@
 // others still wait in a barrier with the same number.
 #pragma once
 
-#include "watch/analysis/graph.hpp"
+#include "watch/analysis/graph/graph.hpp"
 #include "watch/analysis/objects.hpp"
 
 #include <map>

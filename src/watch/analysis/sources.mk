@@ -9,16 +9,16 @@ libcore_la_SOURCES += \
 	src/watch/analysis/divergence.hpp \
 	src/watch/analysis/finalize.cpp \
 	src/watch/analysis/finalize.hpp \
-	src/watch/analysis/graph.cpp \
-	src/watch/analysis/graph.hpp \
-	src/watch/analysis/graph_builder.cpp \
-	src/watch/analysis/graph_builder.hpp \
-	src/watch/analysis/groups.cpp \
-	src/watch/analysis/groups.hpp \
-	src/watch/analysis/locks.cpp \
-	src/watch/analysis/locks.hpp \
-	src/watch/analysis/messages.cpp \
-	src/watch/analysis/messages.hpp \
+	src/watch/analysis/graph/graph.cpp \
+	src/watch/analysis/graph/graph.hpp \
+	src/watch/analysis/graph/graph_builder.cpp \
+	src/watch/analysis/graph/graph_builder.hpp \
+	src/watch/analysis/graph/groups.cpp \
+	src/watch/analysis/graph/groups.hpp \
+	src/watch/analysis/graph/locks.cpp \
+	src/watch/analysis/graph/locks.hpp \
+	src/watch/analysis/graph/messages.cpp \
+	src/watch/analysis/graph/messages.hpp \
 	src/watch/analysis/mismatch.cpp \
 	src/watch/analysis/mismatch.hpp \
 	src/watch/analysis/network.cpp \
@@ -27,9 +27,9 @@ libcore_la_SOURCES += \
 	src/watch/analysis/objects.hpp \
 	src/watch/analysis/other_calls.cpp \
 	src/watch/analysis/other_calls.hpp \
-	src/watch/analysis/traffic.cpp \
-	src/watch/analysis/traffic.hpp \
+	src/watch/analysis/graph/traffic.cpp \
+	src/watch/analysis/graph/traffic.hpp \
 	src/watch/analysis/stragglers.cpp \
 	src/watch/analysis/stragglers.hpp \
-	src/watch/analysis/waits_for.cpp \
-	src/watch/analysis/waits_for.hpp
+	src/watch/analysis/graph/waits_for.cpp \
+	src/watch/analysis/graph/waits_for.hpp

@@ -1,8 +1,8 @@
 #include "watch/capture/network.hpp"
 
-#include "util/proc.hpp"
+#include "util/process/proc.hpp"
 #include "util/relaxed.hpp"
-#include "watch/capture/engine_threads.hpp"
+#include "watch/capture/threads/engine_threads.hpp"
 
 #include <linux/major.h>
 #include <linux/sockios.h>

@@ -1,7 +1,7 @@
 // What the kernel shows of this process's traffic with other nodes. The rank's responder asks.
 #pragma once
 
-#include "util/modules.hpp"
+#include "util/process/modules.hpp"
 #include "watch/schema/snapshot.hpp"
 
 namespace exeunt::watch {

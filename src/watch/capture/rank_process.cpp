@@ -2,9 +2,9 @@
 
 #include "objects/registry.hpp"
 #include "util/job.hpp"
-#include "watch/capture/dormancy.hpp"
-#include "watch/capture/engine_threads.hpp"
 #include "watch/capture/network.hpp"
+#include "watch/capture/threads/dormancy.hpp"
+#include "watch/capture/threads/engine_threads.hpp"
 
 namespace exeunt::watch {
 

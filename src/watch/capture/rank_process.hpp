@@ -3,8 +3,8 @@
 #pragma once
 
 #include "objects/object.hpp"
-#include "util/modules.hpp"
-#include "util/threads.hpp"
+#include "util/process/modules.hpp"
+#include "util/process/threads.hpp"
 #include "watch/track/slot.hpp"
 
 #include <functional>

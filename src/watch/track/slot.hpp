@@ -3,7 +3,7 @@
 // blocks. A reader trusts what it read between two equal odd call sequences.
 #pragma once
 
-#include "util/signal_handlers.hpp"
+#include "util/process/signal_handlers.hpp"
 #include "util/site.hpp"
 #include "util/threading.hpp"
 #include "watch/schema/call_sequence.hpp"

@@ -1,7 +1,7 @@
 // An engine that only keeps a log, for the one rank of a job.
 #pragma once
 
-#include "lifecycle/finalize.hpp"
+#include "lifecycle/finalize/finalize.hpp"
 #include "lifecycle/state.hpp"
 #include "objects/epochs.hpp"
 #include "objects/registry.hpp"

@@ -1,5 +1,5 @@
-#include "lifecycle/cleanup.hpp"
 #include "lifecycle/fake_engine_ops.hpp"
+#include "lifecycle/finalize/cleanup.hpp"
 #include "report/support.hpp"
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-#include "util/threads.hpp"
+#include "util/process/threads.hpp"
 
 #include "unit.hpp"
 

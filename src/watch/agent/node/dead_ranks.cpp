@@ -1,7 +1,7 @@
 #include "watch/agent/node/dead_ranks.hpp"
 
-#include "util/modules.hpp"
-#include "util/proc.hpp"
+#include "util/process/modules.hpp"
+#include "util/process/proc.hpp"
 
 #include <algorithm>
 #include <unistd.h>

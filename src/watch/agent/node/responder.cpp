@@ -2,7 +2,7 @@
 
 #include "report/debug_log.hpp"
 #include "util/job.hpp"
-#include "util/modules.hpp"
+#include "util/process/modules.hpp"
 #include "watch/agent/ending.hpp"
 #include "watch/agent/node/dead_ranks.hpp"
 #include "watch/agent/node/sigterm_handler.hpp"

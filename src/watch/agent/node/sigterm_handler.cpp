@@ -1,8 +1,8 @@
 #include "watch/agent/node/sigterm_handler.hpp"
 
-#include "util/proc.hpp"
+#include "util/process/proc.hpp"
 #include "watch/agent/worker.hpp"
-#include "watch/capture/thread_stack.hpp"
+#include "watch/capture/threads/thread_stack.hpp"
 
 #include <csignal>
 #include <unistd.h>

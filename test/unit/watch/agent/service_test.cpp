@@ -1,5 +1,5 @@
 #include "unit.hpp"
-#include "util/proc.hpp"
+#include "util/process/proc.hpp"
 #include "watch/agent/status_client.hpp"
 #include "watch/agent/threaded_job.hpp"
 
