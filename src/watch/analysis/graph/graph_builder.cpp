@@ -72,7 +72,7 @@ Standing WaitForGraphBuilder::standing(int rank) {
 Node WaitForGraphBuilder::proof_beside_threads(int rank) {
     of_waits_.clear();
     for (const Wait &wait : snapshot_.ranks[rank].waits) {
-        if (!wait.holds_up_finalize || wait.dependencies.empty()) continue;
+        if (!wait.holds_up_finalize || wait.polls || wait.dependencies.empty()) continue;
         of_dependencies_.clear();
         for (const Dependency &dependency : wait.dependencies) {
             const bool may_end = dependency.is_limited() || can_be_cancelled(wait, dependency);
