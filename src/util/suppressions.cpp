@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <optional>
+#include <span>
 #include <system_error>
 
 namespace exeunt {
@@ -37,11 +38,11 @@ std::string letters_of(std::string_view word) {
 
 std::optional<std::string_view> kind_named(std::string_view word) {
     const std::string typed = letters_of(word);
-    std::vector<std::string_view> kinds = {"leak", "warning"};
-    kinds.insert(kinds.end(), topics.begin(), topics.end());
-    kinds.insert(kinds.end(), nouns.begin(), nouns.end());
-    for (const std::string_view kind : kinds)
-        if (letters_of(kind) == typed) return kind;
+    constexpr auto broad = std::to_array<std::string_view>({"leak", "warning"});
+    for (const auto kinds :
+         std::initializer_list<std::span<const std::string_view>>{broad, topics, nouns})
+        for (const std::string_view kind : kinds)
+            if (letters_of(kind) == typed) return kind;
     for (const auto &[name, kind] : short_nouns)
         if (name == typed) return noun(kind);
     return std::nullopt;

@@ -24,13 +24,13 @@ BuildId build_id(Elf *elf) {
 
 std::string path_for(BuildId id) {
     constexpr std::string_view digits = "0123456789abcdef";
-    std::string path = std::string(debug_root) + "/.build-id/";
+    std::string path;
     for (std::size_t i = 0; i < id.size(); ++i) {
         path += digits[id[i] / digits.size()];
         path += digits[id[i] % digits.size()];
         if (i == 0) path += '/';
     }
-    return path + ".debug";
+    return std::string(debug_root).append("/.build-id/").append(path).append(".debug");
 }
 
 } // namespace
