@@ -99,11 +99,12 @@ void start_watching(watch::Bootstrap &bootstrap, watch::agent::Resolver &resolve
     watching.started = true;
     watching.rank.abort_engine = abort_job;
     watching.rank.own_resolver = &resolver;
-    watching.rank.several_nodes = bootstrap.layout().nodes > 1;
+
     const Greeting first = greet(bootstrap);
     if (first.version == 0)
         return report::debug_log("the watch is off: rank 0 has EXEUNT_WATCH=off");
     watch::provide_signal_stack();
+    watching.rank.several_nodes = bootstrap.layout().nodes > 1; // a collective, after the greeting
     watching.defers = first.on_deadlock == OnDeadlock::defer;
     watching.service =
         watch::Service::start(bootstrap, watching.rank, settings(), first.version == own_version());

@@ -44,6 +44,7 @@
 // stderr: the access of 4 bytes at displacement -9 lies outside the memory of rank 1
 // stderr: the window has 32 bytes
 // run: no-file
+// needs: openmpi
 // stderr: MPI_ERR_NO_SUCH_FILE: the file, or its folder, does not exist
 // stderr: filename="no/such/file"
 // run: unwrapped

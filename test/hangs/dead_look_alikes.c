@@ -21,7 +21,7 @@
 // ranks: 3
 // status: 7
 // stdout: passed
-// not-stderr: exeunt
+// not-stderr: died
 #include "hidden_death.h"
 
 #include <pthread.h>

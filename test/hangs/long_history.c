@@ -23,7 +23,7 @@
 // run: one_of_many_lost
 // status: 86
 // stderr: deadlock
-// run: one_of_many_has_wrong_tag
+// run: one_of_many_misnamed
 // status: 86
 // stderr: deadlock
 // run: one_of_many_unreceived
@@ -123,12 +123,10 @@ static void with_many_requests(char **argv) {
             MPI_Recv(values, 1, MPI_INT, peer, tag, comm, MPI_STATUS_IGNORE);
     } else if (world_rank() == 0) {
         post_many();
-        MPI_Waitall(many, requests,
-                    statuses); // site: one_of_many_lost one_of_many_has_wrong_tag
+        MPI_Waitall(many, requests, statuses); // site: one_of_many_lost one_of_many_misnamed
     } else {
         send_all_but_the_last();
-        if (is_run(argv, "one_of_many_has_wrong_tag"))
-            MPI_Send(&index, 1, MPI_INT, peer, many, comm);
+        if (is_run(argv, "one_of_many_misnamed")) MPI_Send(&index, 1, MPI_INT, peer, many, comm);
         if (!is_run(argv, "last_of_many_is_late")) return;
         outlast_the_watch();
         MPI_Send(&index, 1, MPI_INT, peer, many - 1, comm);

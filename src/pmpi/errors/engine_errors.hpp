@@ -39,9 +39,4 @@ inline void note_handler(MPI_Errhandler handler) {
     if (!is_fatal_handler(handler)) may_handle_errors = true;
 }
 
-// Of an engine that ends the job over a file's error where Exeunt cannot step in. The engine gets a
-// stand-in for a fatal handler, and the program sees the one that it set.
-MPI_Errhandler file_handler_for_engine(MPI_Errhandler handler);
-void file_handler_for_program(MPI_Errhandler &handler);
-
 } // namespace exeunt::pmpi

@@ -100,20 +100,10 @@ int unless_cleared(const CallInfo &call, int error) {
     return last.call == &call && (last.cleared || stays_dropped) ? MPI_SUCCESS : error;
 }
 
-int get_file_errhandler(Slot &slot, Forward forward, MPI_Errhandler *handler) {
-    const auto get = [&] {
-        const int error = forward();
-        if (error == MPI_SUCCESS && handler != nullptr) file_handler_for_program(*handler);
-        return error;
-    };
-    return make(slot, get, made<Kind::errhandler>(handler), objects::no_instance);
-}
-
 int set_errhandler(Slot & /*slot*/, Forward forward, Kind kind, Handle handle,
-                   MPI_Errhandler *given) {
+                   MPI_Errhandler handler) {
     Object *object = registry.find(kind, handle);
-    MPI_Errhandler handler = *given;
-    if (kind == Kind::file) *given = file_handler_for_engine(handler);
+
     if (const int error = forward()) return error;
     // An engine's language binding made it out of our sight, so it has no stand-in.
     if (find_live<Kind::errhandler>(handler) == nullptr &&

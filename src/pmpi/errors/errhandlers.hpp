@@ -26,8 +26,7 @@ int make_errhandler(Slot &slot, Forward forward, Handler **handler, const Made &
     return make(slot, forward, output, instance);
 }
 
-int set_errhandler(Slot &slot, Forward forward, Kind kind, Handle handle, MPI_Errhandler *given);
-int get_file_errhandler(Slot &slot, Forward forward, MPI_Errhandler *handler);
+int set_errhandler(Slot &slot, Forward forward, Kind kind, Handle handle, MPI_Errhandler handler);
 
 // A handler may set its code to MPI_SUCCESS. The call has failed all the same, and our records must
 // not say otherwise, so that takes effect only on the way back to the program.

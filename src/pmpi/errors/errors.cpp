@@ -14,7 +14,7 @@ template <class Type, class Get>
 bool has_fatal_handler(Get get, Handle handle) {
     MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
     if (get(from_handle<Type>(handle), &handler) != MPI_SUCCESS) return true;
-    file_handler_for_program(handler);
+
     const bool fatal = is_fatal_handler(handler);
     if (handler != MPI_ERRHANDLER_NULL) api.Errhandler_free(&handler);
     return fatal;

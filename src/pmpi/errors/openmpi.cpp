@@ -5,12 +5,6 @@
 
 namespace exeunt::pmpi {
 
-MPI_Errhandler file_handler_for_engine(MPI_Errhandler handler) {
-    return handler;
-}
-
-void file_handler_for_program(MPI_Errhandler & /*handler*/) {}
-
 // Version 5 passes no handler for an error that belongs to no object.
 EXEUNT_EXPORT int ompi_errhandler_invoke(MPI_Errhandler handler, void *object, int type, int code,
                                          const char *function) {

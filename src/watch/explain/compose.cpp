@@ -196,9 +196,12 @@ report::Report compose(const Snapshot &snapshot, const Findings &findings,
     const auto failed = std::ranges::find_if(
         details, [](const RankDetail &one) { return !one.last_error.empty(); });
     if (failed != details.end() && findings.verdict != Verdict::none &&
-        outcome != Outcome::deferred)
-        report.details.insert(report.details.begin(), failed->last_error.begin(),
+        outcome != Outcome::deferred) {
+        // The text may have no room for the last details, so the error's own come after the hints.
+        report.details.insert(report.details.begin(), failed->last_error.front());
+        report.details.insert(report.details.end(), failed->last_error.begin() + 1,
                               failed->last_error.end());
+    }
     if (waits.abridged)
         report.details.emplace_back("some ranks wait for more ranks than are named");
     report.advice = advice(input);

@@ -176,12 +176,11 @@ std::vector<std::string> hints(const ReportInput &input, Names &names) {
     Lines lines;
     if (input.job.partial) add_silent_nodes(lines, input.snapshot);
     if (input.outcome == Outcome::deferred) return lines;
+    const bool is_stall = input.findings.verdict == Verdict::stall;
+    if (is_stall) std::ranges::move(why_unproven(input, names), std::back_inserter(lines));
     for (const auto hint : {racing_threads_hint, different_lines_hint})
         if (std::string line = hint(input, names); !line.empty()) lines.push_back(std::move(line));
-    if (input.findings.verdict == Verdict::stall) {
-        add_crowding(lines, input.snapshot, names);
-        std::ranges::move(why_unproven(input, names), std::back_inserter(lines));
-    }
+    if (is_stall) add_crowding(lines, input.snapshot, names);
     add_deferrals(lines, names);
     add_stray_messages(lines, input, names);
     if (std::ranges::any_of(input.job.groups, lacks_lines))
