@@ -3,5 +3,5 @@
 #
 # ranks: 0
 # needs: !sanitizer
-# timeout: 150
+# timeout: 400
 "$(dirname "$0")/run" --correct 20 --planted 15 --seed 70

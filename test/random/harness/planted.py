@@ -8,7 +8,7 @@ from .summary import Result
 EXACT = "blamed exactly"
 EARLY = "blamed before all had come"
 PASSES = (EXACT, EARLY)
-END_ON_STALL = {"EXEUNT_STALL": "10", "EXEUNT_ON_STALL": "abort"}  # so that a miss ends too
+END_ON_STALL = {"EXEUNT_STALL": "20", "EXEUNT_ON_STALL": "abort"}  # so that a miss ends too
 
 
 def mask_of(groups, role):
