@@ -144,10 +144,17 @@ private:
         });
     }
 
+    // The count changes in three more captures after a handler has returned. The thread must first
+    // drain what has piled up, and its peers must run after that, which one interval cannot show.
     std::uint64_t count_interruptions(Slot &slot) const {
-        const bool in_handler = process_.may_be_in_signal_handler(slot);
-        if (in_handler || slot.was_in_handler) slot.interruptions = slot.interruptions + 1;
-        slot.was_in_handler = in_handler;
+        constexpr std::uint64_t period = 4;
+        if (process_.may_be_in_signal_handler(slot)) {
+            slot.interruptions = (slot.interruptions / period + 1) * period;
+            slot.was_in_handler = true;
+        } else if (slot.was_in_handler) {
+            slot.interruptions = slot.interruptions + 1;
+            slot.was_in_handler = slot.interruptions % period != period - 1;
+        }
         return slot.interruptions;
     }
 
