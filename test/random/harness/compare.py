@@ -25,6 +25,7 @@ JOB_SLACK = 1
 MEMORY_FACTOR = 1.25
 MEMORY_SLACK_KB = 16 << 10
 MAPPED_SLACK_KB = 64 << 10  # one arena of malloc
+CHANNEL_ARENAS_KB = 128 << 10  # of the two threads that run UCX on a node's leader
 
 # The standard forbids this exit path, and the manual promises this warning for it.
 WRONG_THREAD_WARNING = re.compile(
@@ -127,7 +128,8 @@ def compare(bare, tested, shape, seeds):
             JOB, (bare.seconds, tested.seconds), JOB_SLACK + ours.extensions(),
             (theirs.peak_kb, ours.peak_kb))
             if difference.harm not in placed]
-        if ours.mapped_kb > theirs.mapped_kb + MAPPED_SLACK_KB and MEMORY not in placed:
+        slack_kb = MAPPED_SLACK_KB + (CHANNEL_ARENAS_KB if shape.nodes > 1 else 0)
+        if ours.mapped_kb > theirs.mapped_kb + slack_kb and MEMORY not in placed:
             found.append(Difference(ADDRESS_SPACE, JOB, f"{ours.mapped_kb >> 10} MB mapped for "
                                                         f"{theirs.mapped_kb >> 10} MB"))
     return found
