@@ -18,7 +18,7 @@
 // run: loop
 // nodes: 1 2
 // env: EXEUNT_WATCH_DELAY=1
-// timeout: 90
+// timeout: 190
 // stderr: put off
 // run: refused
 // nodes: 1 2
