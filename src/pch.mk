@@ -22,3 +22,6 @@ CLEANFILES += pch/*.hpp pch/*.gch
 
 # Without this, ccache caches nothing that uses a precompiled header.
 export CCACHE_SLOPPINESS ?= pch_defines,time_macros
+
+# Automake makes BUILT_SOURCES first only for `all`, `check` and `install`.
+$(pch_users): | $(generated)
