@@ -160,6 +160,7 @@ static void kept_lock(const Scene *scene) {
     MPI_Win_lock(draw(scene->step, 2) ? MPI_LOCK_SHARED : MPI_LOCK_EXCLUSIVE, scene->culprit, 0,
                  team->window);
     MPI_Put(&data, 1, MPI_INT, scene->culprit, 0, 1, MPI_INT, team->window);
+    MPI_Win_flush(scene->culprit, team->window); /* a wait in the unlock would prove nothing */
     MPI_Win_unlock(scene->culprit, team->window);
 }
 
