@@ -115,6 +115,8 @@ void RankService::adopt_settings_of_rank_0(Bootstrap &bootstrap) {
     bootstrap.broadcast_in_job(bytes_of(size));
     bytes.resize(size);
     bootstrap.broadcast_in_job(std::as_writable_bytes(std::span(bytes)));
+    // The responder is running already, and reads them if it takes over the agent.
+    const std::scoped_lock held(agent_lock_);
     Settings own = std::exchange(settings_, decode<Settings>(bytes).value_or(settings_));
     settings_.net_devices = std::move(own.net_devices);
     settings_.report_dir = std::move(own.report_dir);
