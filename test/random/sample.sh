@@ -4,4 +4,4 @@
 # ranks: 0
 # needs: !sanitizer
 # timeout: 400
-"$(dirname "$0")/run" --correct 20 --planted 15 --seed 70
+"$(dirname "$0")/run" --correct 20 --planted 15 --seed 70 && echo passed
