@@ -9,7 +9,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { batches = 4, many_keys = 1024, in_flight = 32, grid = 128 };
+enum { batches = 4, many_keys = 1024, in_flight = 32, grid = 128, tested = 1024, awaited = 10000 };
 
 static int rank;
 static int keys[many_keys];
@@ -71,13 +71,72 @@ static void window(int count) {
     }
 }
 
-static void round_trip(int count) {
+static inline void ping_pong(MPI_Datatype type, int source, int tag) {
     int word = 0;
+    if (rank == 0) MPI_Send(&word, 1, type, 1, tag, MPI_COMM_WORLD);
+    MPI_Recv(&word, 1, type, source, tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    if (rank == 1) MPI_Send(&word, 1, type, 0, tag, MPI_COMM_WORLD);
+}
+
+static void round_trip(int count) {
+    for (int i = 0; i < count; i++) ping_pong(MPI_INT, 1 - rank, 0);
+}
+
+static void round_trip_any(int count) {
+    for (int i = 0; i < count; i++) ping_pong(MPI_INT, MPI_ANY_SOURCE, 0);
+}
+
+static void new_tags(int count) {
+    static int tag;
+    for (int i = 0; i < count; i++) ping_pong(MPI_INT, 1 - rank, tag++ % 32768);
+}
+
+static void round_trip_types(int count) {
     for (int i = 0; i < count; i++) {
-        if (rank == 0) MPI_Send(&word, 1, MPI_INT, 1, 0, MPI_COMM_WORLD);
-        MPI_Recv(&word, 1, MPI_INT, 1 - rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-        if (rank == 1) MPI_Send(&word, 1, MPI_INT, 0, 0, MPI_COMM_WORLD);
+        MPI_Datatype type;
+        MPI_Type_contiguous(1, MPI_INT, &type);
+        MPI_Type_commit(&type);
+        ping_pong(type, 1 - rank, 0);
+        MPI_Type_free(&type);
     }
+}
+
+// Receives from the rank itself, which stay open until `send_to_self`.
+static MPI_Request open_requests[awaited];
+
+static void post_receives(int count) {
+    static int words[awaited];
+    for (int k = 0; k < count; k++)
+        MPI_Irecv(&words[k], 1, MPI_INT, 0, 0, MPI_COMM_SELF, &open_requests[k]);
+}
+
+static void send_to_self(int count) {
+    for (int k = 0; k < count; k++) MPI_Send(&rank, 1, MPI_INT, 0, 0, MPI_COMM_SELF);
+}
+
+static void complete_receives(int count) {
+    MPI_Status *volatile ignore = MPI_STATUSES_IGNORE;
+    send_to_self(count);
+    MPI_Waitall(count, open_requests, ignore);
+}
+
+static void failed_test(int count) {
+    int done = 0;
+    for (int i = 0; i < count; i++) MPI_Test(open_requests, &done, MPI_STATUS_IGNORE);
+}
+
+static void failed_testany(int count) {
+    int index = 0, done = 0;
+    for (int i = 0; i < count; i++)
+        MPI_Testany(tested, open_requests, &index, &done, MPI_STATUS_IGNORE);
+}
+
+// One MPI_Waitany for each of `count` requests.
+static void waitany_loop(int count) {
+    int index = 0;
+    post_receives(count);
+    send_to_self(count);
+    for (int i = 0; i < count; i++) MPI_Waitany(count, open_requests, &index, MPI_STATUS_IGNORE);
 }
 
 static void allreduce(int count) {
@@ -152,24 +211,39 @@ static const struct Operation {
     const char *name;
     void (*run)(int count);
     int count;
+    int open; // requests, during the turn
 } operations[] = {
-    {"finalized", finalized, 20000}, {"get_few", get_few, 10000},
-    {"get_many", get_many, 1024},    {"set_few", set_few, 10000},
-    {"dup_many", dup_many, 5},       {"datatype", datatype, 400},
-    {"window", window, 3},           {"round_trip", round_trip, 300},
-    {"allreduce", allreduce, 300},   {"burst", burst, 30},
-    {"halo_solver", halo_solver, 8},
+    {"finalized", finalized, 20000, 0},
+    {"get_few", get_few, 10000, 0},
+    {"get_many", get_many, 1024, 0},
+    {"set_few", set_few, 10000, 0},
+    {"dup_many", dup_many, 5, 0},
+    {"datatype", datatype, 400, 0},
+    {"window", window, 3, 0},
+    {"round_trip", round_trip, 300, 0},
+    {"round_trip_any", round_trip_any, 300, 0},
+    {"round_trip_tags", new_tags, 300, 0},
+    {"round_trip_types", round_trip_types, 200, 0},
+    {"allreduce", allreduce, 300, 0},
+    {"burst", burst, 30, 0},
+    {"failed_test", failed_test, 3000, 1},
+    {"failed_testany", failed_testany, 30, tested},
+    {"waitany", waitany_loop, awaited, 0},
+    {"halo_solver", halo_solver, 8, 0},
 };
 
 static double best_batch(const struct Operation *operation) {
     double best = 1e18;
-    for (int batch = 0; batch < batches; batch++) {
+    post_receives(operation->open);
+    // The loop over all requests takes many milliseconds, and needs no second batch.
+    for (int batch = 0; batch < (operation->run == waitany_loop ? 1 : batches); batch++) {
         MPI_Barrier(MPI_COMM_WORLD);
         const double start = now();
         operation->run(operation->count);
         const double each = (now() - start) / operation->count;
         if (each < best) best = each;
     }
+    complete_receives(operation->open);
     MPI_Barrier(MPI_COMM_WORLD); // so that no rank is still at work in the next job's turn
     return best;
 }
@@ -190,12 +264,14 @@ static void take_turns(void) {
     fclose(turns);
 }
 
-// The argument may be "threads", or "nothing" for an empty program.
+// The argument may be "multiple" for turns at that thread level, "threads", or "nothing" for an
+// empty program.
 int main(int argc, char **argv) {
     const char *mode = argc > 1 ? argv[1] : "";
     const int threads = strcmp(mode, "threads") == 0;
     int level = 0;
-    MPI_Init_thread(&argc, &argv, threads ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &level);
+    const int multiple = threads || strcmp(mode, "multiple") == 0;
+    MPI_Init_thread(&argc, &argv, multiple ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &level);
     if (strcmp(mode, "nothing") == 0) return MPI_Finalize();
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_dup(MPI_COMM_WORLD, &few_set);
