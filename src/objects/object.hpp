@@ -27,9 +27,6 @@ constexpr InstanceId timeless = UINT32_MAX; // valid outside every instance, as 
 constexpr std::uint8_t user_op_code = UINT8_MAX;
 inline constinit std::array<Relaxed<const char *>, user_op_code> predefined_op_names{};
 
-// Bumped when a record that an ArgCache entry refers to stops being live, which empties the caches.
-inline constinit std::atomic<std::uint64_t> arg_cache_generation{1};
-
 struct Object {
     Relaxed<Handle> handle;
     std::atomic<Object *> next_in_bucket{nullptr};
@@ -39,7 +36,6 @@ struct Object {
     Relaxed<bool> has_own_errhandler;
     Relaxed<bool> had_attributes;
     Relaxed<bool> frees_at_once; // the engine's free has a visible effect, or returns much memory
-    Relaxed<bool> in_arg_cache;
     Relaxed<bool> given_to_operator;
     Relaxed<bool> is_uncommitted; // of a datatype
     std::uint8_t op_code = user_op_code;
@@ -68,14 +64,7 @@ struct Object {
         Life expected = Life::live;
         if (!life.compare_exchange_strong(expected, Life::released)) return false;
         freed.set(site);
-        evict_from_arg_cache();
         return true;
-    }
-
-    void evict_from_arg_cache() {
-        if (!in_arg_cache) return;
-        in_arg_cache = false;
-        arg_cache_generation++;
     }
 };
 

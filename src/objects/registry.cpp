@@ -135,7 +135,6 @@ inline void Registry::retire_locked(KindTable &table, Object &object, Life life,
     table.count = table.count - 1;
     if (object.freed.call == nullptr) object.freed.set(site);
     object.life.store(life, std::memory_order_release);
-    object.evict_from_arg_cache();
     add_to_checksum(object, retired_checksum_);
 
     if (!object.attributes.empty()) object.attributes.discard_all();

@@ -6,7 +6,6 @@
 #include "pmpi/comm/create.hpp"
 #include "pmpi/comm/group_collective.hpp"
 #include "pmpi/errors/errhandlers.hpp"
-#include "pmpi/fast_path.hpp"
 #include "pmpi/init/sessions.hpp"
 #include "pmpi/init/world_model.hpp"
 #include "pmpi/object/create.hpp"

@@ -3,7 +3,6 @@ include_HEADERS += include/exeunt.h include/exeunt.hpp
 libexeunt_la_SOURCES += \
 	src/pmpi/actions.hpp \
 	src/pmpi/allocation.cpp \
-	src/pmpi/arg_cache.hpp \
 	src/pmpi/attr/attributes.cpp \
 	src/pmpi/attr/attributes.hpp \
 	src/pmpi/coll/collectives.cpp \
@@ -35,7 +34,6 @@ libexeunt_la_SOURCES += \
 	src/pmpi/errors/own_stack.cpp \
 	src/pmpi/errors/own_stack.hpp \
 	src/pmpi/extensions.cpp \
-	src/pmpi/fast_path.hpp \
 	src/pmpi/handles.cpp \
 	src/pmpi/handles.hpp \
 	src/pmpi/init/bootstrap.cpp \

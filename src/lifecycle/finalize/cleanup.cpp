@@ -77,7 +77,6 @@ int run_delete_callbacks(watch::Slot &slot, Object &object) {
     const ScopeExit restore([&] {
         if (!revived || reference.get() == nullptr) return;
         object.life = Life::released;
-        object.evict_from_arg_cache();
     });
     const watch::InUserCode user(slot);
     return object.attributes.erase_all(object.handle, attr::Store::OnFailure::go_on);

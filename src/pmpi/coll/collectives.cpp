@@ -19,16 +19,6 @@ int block_in_collective(Slot &slot, Forward forward, Object *object, WaitTraits 
     return watch::block_in_collective(slot, forward, prepare(slot, *object, {}, traits), how);
 }
 
-void cache_collective(const Slot &slot, Object &comm, const watch::PreparedCollective &prepared,
-                      CollectiveKey key) {
-    // The communicator stands in for a record that the call has no use for.
-    Object *type = key.type == MPI_Datatype{} ? &comm : find_live<Kind::datatype>(key.type);
-    Object *op = key.op == MPI_Op{} ? &comm : find_live<Kind::op>(key.op);
-    if (type == nullptr || op == nullptr) return;
-    key.call = slot.site().call;
-    collective_cache.keep(key, prepared, comm, *type, *op);
-}
-
 int begin_collective(Slot &slot, Forward forward, Object *object, const Pattern &pattern,
                      WaitTraits traits, MPI_Request *request) {
     if (watched(object) == nullptr)

@@ -1,10 +1,10 @@
 // Collectives: each is counted on its object, with what all members must pass alike.
 #pragma once
 
-#include "pmpi/arg_cache.hpp"
 #include "pmpi/comm/world_ranks.hpp"
 #include "pmpi/errors/own_stack.hpp"
 #include "pmpi/request/requests.hpp"
+#include "watch/track/collective_rules.hpp"
 #include "watch/track/first_stacks.hpp"
 
 namespace exeunt::pmpi {
@@ -90,20 +90,15 @@ int begin_collective(Slot &slot, Forward forward, Object *object, const Pattern 
 int init_collective(Slot &slot, Forward forward, Object *comm, const Pattern &pattern,
                     MPI_Request *request);
 
-void cache_collective(const Slot &slot, Object &comm, const watch::PreparedCollective &prepared,
-                      CollectiveKey key);
-
 inline void note_first_stack(const Slot &slot, std::int64_t bytes) {
     constexpr std::size_t most_frames = 12;
     watch::first_stacks.note(slot.frame.return_address, slot.frame.stack_pointer, bytes,
                              [] { return own_stack(most_frames); });
 }
 
-// With a `key`, the next blocking call with the same one takes the fast path.
 template <Form form, class Function>
 [[gnu::always_inline]] inline int collective(Slot &slot, const Function &forward, Object *comm,
-                                             const Pattern &pattern, MPI_Request *request,
-                                             const CollectiveKey &key = {}) {
+                                             const Pattern &pattern, MPI_Request *request) {
     if constexpr (form == Form::nonblocking) {
         return begin_collective(slot, forward, comm, pattern, traits_of(pattern), request);
     } else if constexpr (form == Form::persistent) {
@@ -113,7 +108,6 @@ template <Form form, class Function>
             return block_unmodelled(slot, copy_of(forward), LimitReason::other_job);
         const watch::PreparedCollective prepared =
             prepare(slot, *comm, pattern, traits_of(pattern));
-        if (key.comm != MPI_Comm{} && !concurrent) cache_collective(slot, *comm, prepared, key);
         if (pattern.root != watch::no_root) note_first_stack(slot, pattern.bytes);
         return watch::block_in_collective(slot, forward, prepared);
     }

@@ -56,8 +56,8 @@ Object &record_with_state(Slot &slot, Kind kind, Handle handle, InstanceId insta
     return registry.add(kind, handle, users_site(slot), instance, std::move(comm_state));
 }
 
-void note_being_made(const Slot &slot, const Object &comm, MPI_Request request) {
-    if (watch::Request *record = tracker.requests.claim(to_handle(request), slot)) {
+void note_being_made(const Object &comm, MPI_Request request) {
+    if (watch::Request *record = tracker.requests.claim(to_handle(request))) {
         record->about = &comm;
         watch::Requests::unclaim(*record);
     }
@@ -68,8 +68,8 @@ void undo_dup(Slot &slot, Object &made, MPI_Comm *copy, const MPI_Request *reque
     registry.retire(made, Life::freed, slot.site());
     if (request == nullptr)
         api.Comm_free(copy);
-    else if (watch::Request *record = tracker.requests.claim(to_handle(*request), slot))
-        watch::Requests::remove(*record);
+    else if (watch::Request *record = tracker.requests.claim(to_handle(*request)))
+        tracker.requests.remove(*record);
     *copy = MPI_COMM_NULL;
 }
 
@@ -170,7 +170,7 @@ int dup_comm(Slot &slot, Forward forward, Object *parent, MPI_Comm *copy, MPI_Re
                                      std::move(comm_state), parent);
     made.frees_at_once = parent->frees_at_once;
     made.has_own_errhandler = parent->has_own_errhandler;
-    if (request != nullptr) note_being_made(slot, made, *request);
+    if (request != nullptr) note_being_made(made, *request);
 
     const int error = [&] {
         ScopeExit undo([&] { undo_dup(slot, made, copy, request); });

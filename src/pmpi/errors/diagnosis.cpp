@@ -46,13 +46,11 @@ void add_collective(watch::ObjectId id, std::optional<std::uint64_t> ordinal, Si
 
 // Oldest first. The engine has not told us which of them failed.
 std::vector<const Request *> requests_of_call(const Slot &slot) {
-    std::vector<const Request *> all;
-    tracker.requests.visit([&](const Request &request) {
-        if (request.state == Request::State::active) all.push_back(&request);
+    std::vector<const Request *> all = watch::awaited_requests(tracker, slot);
+    std::erase_if(all, [](const Request *request) {
+        return request == nullptr || request->state != Request::State::active;
     });
     std::ranges::sort(all, {}, [](const Request *request) { return request->sequence.get(); });
-    std::erase_if(all,
-                  [&](const Request *request) { return request->claimed_by != slot.claimant; });
     return all;
 }
 

@@ -1,6 +1,7 @@
 #include "pmpi/errors/errhandlers.hpp"
 
 #include "pmpi/errors/errors.hpp"
+#include "watch/track/request_rules.hpp"
 
 #include <utility>
 
@@ -28,7 +29,7 @@ using AnyHandler = void(void *handle, void *code, void *third, void *fourth, ...
 // before that, or leave by longjmp.
 void doubt_failed_call(Slot &slot) {
     limit_proof(tracker.limits.messages(), LimitReason::handler_ran);
-    tracker.requests.doubt_claims_of(slot);
+    watch::doubt_awaited_requests(tracker, slot);
     slot.focus = nullptr;
     registry.visit_comm_states([&](const Object &object) {
         const std::vector<watch::CollectiveLog::Entry> recent =

@@ -67,7 +67,7 @@ int init_session(const CallInfo &info, Caller caller, Forward forward, MPI_Errha
     }
     const watch::EngineThreadScope engine_threads;
     // Each session has a thread level of its own, so any two threads may now be in MPI at once.
-    concurrent = true;
+    watch::allow_concurrent_calls();
     {
         std::optional<engine::Workarounds> workarounds;
         if (!state.usable()) workarounds.emplace();

@@ -72,7 +72,7 @@ int start_world(Slot &slot, Forward forward) {
     }
     int level = MPI_THREAD_SINGLE;
     api.Query_thread(&level);
-    if (level == MPI_THREAD_MULTIPLE) concurrent = true;
+    if (level == MPI_THREAD_MULTIPLE) watch::allow_concurrent_calls();
     job().main_thread = gettid();
 
     MPI_Group world = MPI_GROUP_NULL;

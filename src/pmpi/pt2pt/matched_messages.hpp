@@ -14,10 +14,10 @@ inline int note_matched(const Slot &slot, int error, const int *flag, const MPI_
 }
 
 // Before the receive: after it, the engine may give the same handle to another thread.
-inline void forget_matched(const Slot &slot, const MPI_Message *message) {
+inline void forget_matched(const MPI_Message *message) {
     if (message == nullptr) return;
-    if (watch::Request *record = watch::tracker.matched_messages.claim(to_handle(*message), slot))
-        watch::Requests::remove_plain(*record);
+    if (watch::Request *record = watch::tracker.matched_messages.claim(to_handle(*message)))
+        watch::tracker.matched_messages.remove(*record);
 }
 
 } // namespace exeunt::pmpi

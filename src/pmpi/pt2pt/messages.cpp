@@ -39,7 +39,7 @@ int exchange(Slot &slot, Forward forward, Object *comm, int destination, int sen
                                                         size, find<Kind::datatype>(MPI_BYTE),
                                                         nullptr);
     return with_send(slot, comm, destination, send_tag, size, [&](watch::Waiting how) {
-        return receive(slot, forward, comm, source, receive_tag, nullptr, status, how);
+        return receive(slot, forward, comm, source, receive_tag, status, how);
     });
 }
 

@@ -1,7 +1,6 @@
 // Point to point: from a call's arguments to the envelope that the tracking rules count.
 #pragma once
 
-#include "pmpi/arg_cache.hpp"
 #include "pmpi/comm/world_ranks.hpp"
 #include "pmpi/request/requests.hpp"
 #include "watch/track/message_rules.hpp"
@@ -19,29 +18,6 @@ inline constinit Relaxed<bool> has_unattended_sends{false};
 [[gnu::cold]] int pass_uncounted(Slot &slot, Forward forward, Form form, int rank,
                                  MPI_Request *request);
 
-// The ledger's line for an exact envelope, if it has one of its own. That is also cached for the
-// next message with these arguments. `type` may be null.
-[[gnu::always_inline]] inline Ledger::Line *find_line(Object &comm, Object *type, int rank,
-                                                      const Envelope &key) {
-    Ledger::Line *line = tracker.ledger.line(key);
-    if (!concurrent && line != nullptr && type != nullptr && type->is_live())
-        p2p_cache.keep({from_handle<MPI_Comm>(comm.handle), from_handle<MPI_Datatype>(type->handle),
-                        rank, key.tag},
-                       {line, key.object, bytes(1, type), key.peer}, comm, *type);
-    return line;
-}
-
-template <Form form, SendMode mode, class Function>
-[[gnu::always_inline]] inline int send_counted(Slot &slot, const Function &forward,
-                                               const Envelope &to, std::uint64_t number,
-                                               std::int64_t size, MPI_Request *request) {
-    if constexpr (form != Form::persistent) slot.sends.note(slot.site(), to, number, size);
-    if constexpr (form == Form::blocking)
-        return block_in_send(tracker, slot, forward, mode, to, number, size);
-    else
-        return begin_send(tracker, forward, Recorder{slot, request, form}, mode, to, number, size);
-}
-
 template <Form form, SendMode mode, class Function>
 [[gnu::always_inline]] inline int send(Slot &slot, const Function &forward, Object *comm, int rank,
                                        int tag, std::int64_t count, Object *type,
@@ -50,10 +26,13 @@ template <Form form, SendMode mode, class Function>
     if (!is_peer(comm, rank) || tag < 0) [[unlikely]]
         return pass_uncounted(slot, copy_of(forward), form, rank, request);
     const Envelope to{comm->comm_state->id, world_rank(*comm, rank), tag};
-    const std::uint64_t number =
-        form == Form::persistent ? 0
-                                 : tracker.ledger.count_sent(find_line(*comm, type, rank, to), to);
-    return send_counted<form, mode>(slot, forward, to, number, bytes(count, type), request);
+    const std::uint64_t number = form == Form::persistent ? 0 : tracker.ledger.count_sent(to);
+    const std::int64_t size = bytes(count, type);
+    if constexpr (form != Form::persistent) slot.sends.note(slot.site(), to, number, size);
+    if constexpr (form == Form::blocking)
+        return block_in_send(tracker, slot, forward, mode, to, number, size);
+    else
+        return begin_send(tracker, forward, Recorder{slot, request, form}, mode, to, number, size);
 }
 
 // With no object if the receive is not to be counted.
@@ -73,14 +52,14 @@ void count_by_status(const Object &comm, const MPI_Status &status);
 // `status` is the wrapper's own argument, which `forward` reads when it is called.
 template <class Function>
 [[gnu::always_inline]] inline int receive(Slot &slot, const Function &forward, Object *comm,
-                                          int rank, int tag, Object *type, MPI_Status *&status,
+                                          int rank, int tag, MPI_Status *&status,
                                           watch::Waiting how = watch::Waiting::single) {
     const Envelope from = envelope(comm, rank, tag);
     if (from.object == watch::no_object) [[unlikely]]
         return pass_uncounted(slot, copy_of(forward), Form::blocking, rank, nullptr);
     if (from.is_exact()) {
         // The line is found before the wait, when there is time to spare.
-        Ledger::Line *line = find_line(*comm, type, rank, from);
+        Ledger::Line *line = tracker.ledger.line(from);
         const auto count = [&] { tracker.ledger.count_received(line, from); };
         return block_in_receive(tracker, slot, forward, from, count, how);
     }
@@ -100,17 +79,16 @@ template <Form form, class Function>
     const Envelope from = envelope(comm, rank, tag);
     if (from.object == watch::no_object) [[unlikely]]
         return pass_uncounted(slot, copy_of(forward), form, rank, request);
+    Ledger::Line *line = from.is_exact() ? tracker.ledger.line(from) : nullptr;
     const auto record = [&](int error) {
-        watch::Request *made = Recorder{slot, request, form}(error);
+        watch::Request *made = Recorder{slot, request, form, line}(error);
         if (made != nullptr && from.peer == watch::any_rank) {
             made->peer_map = comm->comm_state->peer_map;
             made->about = comm;
         }
         return made;
     };
-    return begin_receive(tracker, forward, record, from,
-                         from.is_exact() ? find_line(*comm, type, rank, from) : nullptr,
-                         bytes(count, type));
+    return begin_receive(tracker, forward, record, from, bytes(count, type));
 }
 
 int exchange(Slot &slot, Forward forward, Object *comm, int destination, int send_tag,

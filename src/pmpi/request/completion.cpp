@@ -2,7 +2,6 @@
 
 #include "pmpi/pt2pt/messages.hpp"
 #include "pmpi/request/polled_waitall.hpp"
-#include "pmpi/request/polling.hpp"
 
 #include <algorithm>
 #include <span>
@@ -36,206 +35,134 @@ int source_in_world(const Request &request, int source) {
                                           status->MPI_TAG});
 }
 
-// The records of one call's requests, in the order of its array.
-class Claims {
+std::span<const MPI_Request> awaited_handles(const Slot &slot) {
+    return slot.awaited.handles<MPI_Request>();
+}
+
+// Every engine gives MPI_STATUSES_IGNORE the value of MPI_STATUS_IGNORE.
+[[gnu::always_inline]] inline bool finish(MPI_Request native, std::uint64_t started,
+                                          const MPI_Status *statuses, std::size_t status_index) {
+    const Handle handle = to_handle(native);
+    if (engine::is_shared_request(handle) || native == MPI_REQUEST_NULL) return false;
+    Request *request = tracker.requests.complete_if_plain(handle, started);
+    if (request == nullptr) [[likely]]
+        return true;
+    const bool was_active = request->state == Request::State::active;
+    finish_other(*request, statuses == MPI_STATUS_IGNORE ? nullptr : &statuses[status_index]);
+    return was_active;
+}
+
+// While it lives, the engine writes statuses that the program has no use for.
+class OwnStatuses {
 public:
-    Claims(Slot &slot, int count, MPI_Request *handles, MPI_Status *&statuses, int status_count)
-        : handles_(handles), statuses_(statuses), given_(statuses) {
-        const std::size_t size = handles == nullptr ? 0 : std::max(count, 0);
-        if (size > few_.size()) many_ = std::make_unique_for_overwrite<Request *[]>(size);
-        records_ = {many_ == nullptr ? few_.data() : many_.get(), size};
-
-        if (claim_all(slot) && are_ignored()) [[unlikely]] {
-            own_statuses_ = std::make_unique<MPI_Status[]>(status_count);
-            statuses = own_statuses_.get();
-        }
+    OwnStatuses(MPI_Status *&statuses, int count, bool needed)
+        : statuses_(statuses), given_(statuses) {
+        if (!needed || statuses != MPI_STATUS_IGNORE) [[likely]]
+            return;
+        if (count > 1) many_ = std::make_unique_for_overwrite<MPI_Status[]>(count);
+        statuses = count > 1 ? many_.get() : &one_;
     }
-
-    ~Claims() {
-        statuses_ = given_;
-        for (std::size_t index = 0; open_ > 0 && index < records_.size(); index++) {
-            Request *request = records_[index];
-            if (request == nullptr) continue;
-            if (failed_) [[unlikely]]
-                write_off_request(tracker, *request, handles_[index] == MPI_REQUEST_NULL);
-            else
-                watch::Requests::unclaim(*request);
-        }
-    }
-    Claims(const Claims &) = delete;
-    Claims &operator=(const Claims &) = delete;
-
-    void succeed() { failed_ = false; }
-
-    void complete(std::size_t index, std::size_t status_index) {
-        Request *request = std::exchange(records_[index], nullptr);
-        if (request == nullptr) return;
-        open_--;
-        finish(*request, status_index);
-    }
-
-    void complete_every_one() {
-        open_ = 0;
-        const std::span<Request *> records = records_;
-        for (Request *const &request : records)
-            if (request != nullptr) finish(*request, &request - records.data());
-    }
-
-    int wait_for_all(Slot &slot, Forward forward) const {
-        return has_doubtful_ && open_ > 1
-                   ? wait_for_all_requests(slot, forward, records_, handles_, statuses_)
-                   : block(slot, forward, Waiting::all_requests);
-    }
-
-    [[nodiscard]] std::size_t size() const { return records_.size(); }
-
-    // A test also succeeds on null and inactive requests, again and again.
-    [[nodiscard]] bool any_is_active() const {
-        return std::ranges::any_of(records_, [](const Request *request) {
-            return request != nullptr && request->state == Request::State::active;
-        });
-    }
-
-    // Whether one of them is sure to be complete already.
-    [[nodiscard]] bool any_is_untracked() const {
-        for (std::size_t index = 0; index < records_.size(); index++)
-            if (records_[index] == nullptr && handles_[index] != MPI_REQUEST_NULL) return true;
-        return false;
-    }
+    ~OwnStatuses() { statuses_ = given_; }
+    OwnStatuses(const OwnStatuses &) = delete;
+    OwnStatuses &operator=(const OwnStatuses &) = delete;
 
 private:
-    // Returns whether any needs its status.
-    bool claim_all(const Slot &slot) {
-        const watch::Requests::Claimer claimer(tracker.requests, slot);
-        const MPI_Request *next = handles_;
-        std::size_t open = 0;
-        bool wants_statuses = false;
-        for (Request *&record : std::span(records_)) {
-            const Handle handle = to_handle(*next++);
-            Request *request = engine::is_shared_request(handle) ? nullptr : claimer.claim(handle);
-            record = request;
-            if (request == nullptr) continue;
-            open++;
-            if (is_only_counted(*request)) [[likely]]
-                continue;
-            wants_statuses |= needs_status(*request);
-            has_doubtful_ |= is_polled_alone(*request, records_.size());
-        }
-        open_ = open;
-        return wants_statuses;
-    }
-
-    void finish(Request &request, std::size_t status_index) const {
-        watch::Ledger::Line *line = request.line;
-        if (!is_only_counted(request) || request.persistent) [[unlikely]]
-            return finish_other(request, are_ignored() ? nullptr : &statuses_[status_index]);
-        watch::Ledger::count_received(*line);
-        watch::Requests::remove_plain(request);
-    }
-
-    // Every engine gives MPI_STATUSES_IGNORE the same value.
-    [[nodiscard]] bool are_ignored() const { return statuses_ == MPI_STATUS_IGNORE; }
-
-    std::array<Request *, 128> few_; // NOLINT(cppcoreguidelines-pro-type-member-init)
-    std::unique_ptr<Request *[]> many_;
-    std::span<Request *> records_;
-    MPI_Request *handles_;
     MPI_Status *&statuses_;
     MPI_Status *given_;
-    std::unique_ptr<MPI_Status[]> own_statuses_;
-    std::size_t open_ = 0;
-    bool has_doubtful_ = false;
-    bool failed_ = true;
+    MPI_Status one_{};
+    std::unique_ptr<MPI_Status[]> many_;
 };
 
-enum class Blocks : bool { no, yes };
+// What a wait for all must know beforehand of requests that are not plain.
+struct Survey {
+    bool needs_statuses = false;
+    bool polls_first = false;
+};
 
-int try_all(Slot &slot, Forward forward, int count, MPI_Request *handles, const int *flag,
-            MPI_Status *&statuses) {
-    Claims claims(slot, count, handles, statuses, count);
-    const int error = forward();
-    if (error != MPI_SUCCESS) return error;
-    claims.succeed();
-    if (flag != nullptr && *flag == 0) return error;
-    if (claims.any_is_active()) slot.polls().note_progress();
-    claims.complete_every_one();
-    return error;
+Survey survey(std::span<const MPI_Request> handles) {
+    Survey found;
+    if (tracker.requests.are_all_plain()) return found;
+    std::size_t open = 0;
+    for (const MPI_Request &handle : handles) {
+        tracker.requests.visit_with_handle(to_handle(handle), [&](const Request &request) {
+            open++;
+            if (request.is_plain) return;
+            found.needs_statuses |= needs_status(request);
+            found.polls_first |= is_polled_alone(request, handles.size());
+        });
+    }
+    found.polls_first &= open > 1;
+    return found;
 }
 
-template <Blocks blocks>
-int complete_some(Slot &slot, Forward forward, int count, MPI_Request *handles,
+// `call` is the engine's part, blocking or not.
+template <class Function>
+int complete_some(Slot &slot, const Function &call, int count, MPI_Request *handles,
                   const int *completed, const int *indices, MPI_Status *&statuses) {
-    Claims claims(slot, count, handles, statuses, completed == nullptr ? 1 : count);
-    const int error = blocks == Blocks::no ? forward()
-                      : claims.any_is_untracked()
-                          ? block_unmodelled(slot, forward, LimitReason::may_be_complete)
-                          : block(slot, forward, Waiting::any_request);
-    if (error != MPI_SUCCESS) return error;
-    claims.succeed();
+    const OwnStatuses own(statuses, completed == nullptr ? 1 : count, may_need_statuses());
+    Completion completion(slot, count, handles);
+    const int error = call();
+    if (!completion.succeeds(error)) return error;
+    const std::span<const MPI_Request> given = awaited_handles(slot);
     const int how_many = completed != nullptr ? *completed : 1; // MPI_UNDEFINED is negative
     for (int nth = 0; nth < how_many; nth++) {
-        if (static_cast<std::size_t>(indices[nth]) >= claims.size()) continue;
-        if constexpr (blocks == Blocks::no) slot.polls().note_progress();
-        claims.complete(indices[nth], nth);
+        if (static_cast<std::size_t>(indices[nth]) >= given.size()) continue;
+        slot.polls().note_progress();
+        finish(given[indices[nth]], slot.awaited.started(), statuses, nth);
     }
     return error;
-}
-
-// These are apart so that the callers' arguments can stay in registers.
-[[gnu::cold, gnu::noinline]] int sample_all(Slot &slot, Forward forward, int count,
-                                            MPI_Request *handles, const int *flag,
-                                            MPI_Status *&statuses) {
-    const auto poll = [&] { return try_all(slot, forward, count, handles, flag, statuses); };
-    return sample_test(slot, poll, count, handles, flag);
-}
-
-[[gnu::cold, gnu::noinline]] int sample_some(Slot &slot, Forward forward, int count,
-                                             MPI_Request *handles, const int *completed,
-                                             const int *indices, MPI_Status *&statuses,
-                                             const int *result) {
-    const auto poll = [&] {
-        return complete_some<Blocks::no>(slot, forward, count, handles, completed, indices,
-                                         statuses);
-    };
-    return sample_test(slot, poll, count, handles, result);
 }
 
 } // namespace
 
-[[gnu::flatten]] int wait_all(Slot &slot, Forward forward, int count, MPI_Request *handles,
-                              MPI_Status *&statuses) {
-    Claims claims(slot, count, handles, statuses, count);
-    const int error = claims.wait_for_all(slot, forward);
-    if (error != MPI_SUCCESS) return error;
-    claims.succeed();
-    claims.complete_every_one();
+bool Completion::complete_all(const Slot &slot, const MPI_Status *statuses) {
+    const std::span<const MPI_Request> handles = awaited_handles(slot);
+    const std::uint64_t started = slot.awaited.started();
+    bool any_was_active = false;
+    for (std::size_t index = 0; index < handles.size(); index++)
+        any_was_active |= finish(handles[index], started, statuses, index);
+    return any_was_active;
+}
+
+void Completion::write_off(const Slot &slot, const MPI_Request *handles) {
+    for (const MPI_Request &given : awaited_handles(slot)) {
+        const bool is_gone = *handles++ == MPI_REQUEST_NULL;
+        if (Request *request = tracker.requests.claim(to_handle(given), slot.awaited.started()))
+            write_off_request(tracker, *request, is_gone);
+    }
+}
+
+int wait_all(Slot &slot, Forward forward, int count, MPI_Request *handles, MPI_Status *&statuses) {
+    Completion completion(slot, count, handles);
+    const Survey found = survey(awaited_handles(slot));
+    const OwnStatuses own(statuses, count, found.needs_statuses);
+    const int error = found.polls_first
+                          ? wait_for_all_requests(
+                                slot, forward, {handles, static_cast<std::size_t>(count)}, statuses)
+                          : block(slot, forward, Waiting::all_requests);
+    if (completion.succeeds(error)) Completion::complete_all(slot, statuses);
     return error;
 }
 
-[[gnu::flatten]] int test_all(Slot &slot, Forward forward, int count, MPI_Request *handles,
-                              const int *flag, MPI_Status *&statuses) {
-    if (is_sampled(slot)) [[unlikely]]
-        return sample_all(slot, forward, count, handles, flag, statuses);
-    return try_all(slot, forward, count, handles, flag, statuses);
+int test_all(Slot &slot, Forward forward, int count, MPI_Request *handles, const int *flag,
+             MPI_Status *&statuses) {
+    const OwnStatuses own(statuses, count, may_need_statuses());
+    const auto poll = [&] { return try_all(slot, forward, count, handles, flag, statuses); };
+    return peek_at_requests(slot, poll, count, handles, flag);
 }
 
-// With a constant count the compiler drops the loops over the array.
-[[gnu::flatten]] int test_one(Slot &slot, Forward forward, MPI_Request *handle, const int *flag,
-                              MPI_Status *&status) {
-    return test_all(slot, forward, 1, handle, flag, status);
+int wait_some(Slot &slot, Forward forward, int count, MPI_Request *handles, const int *completed,
+              const int *indices, MPI_Status *&statuses) {
+    const auto wait = [&] { return block(slot, forward, Waiting::any_request); };
+    return complete_some(slot, wait, count, handles, completed, indices, statuses);
 }
 
-[[gnu::flatten]] int wait_some(Slot &slot, Forward forward, int count, MPI_Request *handles,
-                               const int *completed, const int *indices, MPI_Status *&statuses) {
-    return complete_some<Blocks::yes>(slot, forward, count, handles, completed, indices, statuses);
-}
-
-[[gnu::flatten]] int test_some(Slot &slot, Forward forward, int count, MPI_Request *handles,
-                               const int *completed, const int *indices, MPI_Status *&statuses,
-                               const int *result) {
-    if (is_sampled(slot)) [[unlikely]]
-        return sample_some(slot, forward, count, handles, completed, indices, statuses, result);
-    return complete_some<Blocks::no>(slot, forward, count, handles, completed, indices, statuses);
+int test_some(Slot &slot, Forward forward, int count, MPI_Request *handles, const int *completed,
+              const int *indices, MPI_Status *&statuses, const int *result) {
+    const auto poll = [&] {
+        return complete_some(slot, forward, count, handles, completed, indices, statuses);
+    };
+    return peek_at_requests(slot, poll, count, handles, result);
 }
 
 } // namespace exeunt::pmpi

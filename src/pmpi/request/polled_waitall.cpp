@@ -13,21 +13,29 @@ namespace {
 using watch::DependencyKind;
 using watch::Request;
 
+// No other thread is in MPI, so the record stays as it is.
+const Request *record_of(MPI_Request handle) {
+    Request *request = tracker.requests.claim(to_handle(handle));
+    if (request != nullptr) watch::Requests::unclaim(*request);
+    return request;
+}
+
 // Some engines advance generalized and file requests only when those are tested.
-bool needs_own_tests(const Request *request) {
+bool needs_own_tests(MPI_Request handle) {
+    const Request *request = record_of(handle);
     if (request == nullptr) return false;
     const watch::WaitTraits traits = request->wait.traits;
     return (traits.kind == DependencyKind::engine && traits.limit != LimitReason::none) ||
            traits.does_io;
 }
 
-bool can_poll(std::span<Request *const> records) {
+bool can_poll(std::span<const MPI_Request> handles) {
     // MPI_Request_get_status does not see that a peer has died. And a handler that jumps out of
     // EarlyCompletions would leave the program's array with handles that are gone.
     return !engine::tolerates_faults() &&
            !(engine::waitall_returns_at_first_error && has_own_handlers) &&
            !(concurrent && tracker.slots.count() > 1) &&
-           std::ranges::none_of(records, needs_own_tests);
+           std::ranges::none_of(handles, needs_own_tests);
 }
 
 bool is_polled(const Request *request, std::size_t count) {
@@ -85,10 +93,9 @@ private:
     std::map<std::size_t, MPI_Status> completed_;
 };
 
-int poll_each(Slot &slot, std::span<Request *const> records, const MPI_Request *handles,
-              EarlyCompletions &early) {
+int poll_each(Slot &slot, std::span<const MPI_Request> handles, EarlyCompletions &early) {
     // A look at all requests costs a poll for each, so it is rare enough not to show.
-    const std::size_t polls_between_looks = 4096 + 16 * records.size();
+    const std::size_t polls_between_looks = 4096 + 16 * handles.size();
     std::size_t failed_polls = 0;
     // Returns a code if the polling is to end.
     const auto poll = [&](MPI_Request handle) -> std::optional<int> {
@@ -101,10 +108,10 @@ int poll_each(Slot &slot, std::span<Request *const> records, const MPI_Request *
                 if (const int error = early.complete_those_done()) return error;
         }
     };
-    for (std::size_t index = 0; index < records.size(); index++) {
-        if (!is_polled(records[index], records.size())) continue;
-        if (const auto end =
-                block_on_one_of_all(slot, *records[index], [&] { return poll(handles[index]); }))
+    for (const MPI_Request &handle : handles) {
+        const Request *request = record_of(handle);
+        if (!is_polled(request, handles.size())) continue;
+        if (const auto end = block_on_one_of_all(slot, *request, [&] { return poll(handle); }))
             return *end;
     }
     return MPI_SUCCESS;
@@ -112,10 +119,10 @@ int poll_each(Slot &slot, std::span<Request *const> records, const MPI_Request *
 
 } // namespace
 
-int wait_for_all_requests(Slot &slot, Forward forward, std::span<Request *const> records,
-                          MPI_Request *handles, MPI_Status *statuses) {
-    EarlyCompletions early({handles, records.size()}, statuses);
-    int error = can_poll(records) ? poll_each(slot, records, handles, early) : MPI_SUCCESS;
+int wait_for_all_requests(Slot &slot, Forward forward, std::span<MPI_Request> handles,
+                          MPI_Status *statuses) {
+    EarlyCompletions early(handles, statuses);
+    int error = can_poll(handles) ? poll_each(slot, handles, early) : MPI_SUCCESS;
     if (error == MPI_SUCCESS) error = block(slot, forward, watch::Waiting::all_requests);
     early.restore_statuses();
     return error;

@@ -9,9 +9,9 @@
 
 namespace exeunt::pmpi {
 
-// `records` has one entry, perhaps null, for each of `handles`. `forward` is the engine's
-// MPI_Waitall on them, and `statuses` its argument. The program sees what that alone would do.
-int wait_for_all_requests(Slot &slot, Forward forward, std::span<watch::Request *const> records,
-                          MPI_Request *handles, MPI_Status *statuses);
+// `forward` is the engine's MPI_Waitall on `handles`, and `statuses` its argument. The program sees
+// what that alone would do.
+int wait_for_all_requests(Slot &slot, Forward forward, std::span<MPI_Request> handles,
+                          MPI_Status *statuses);
 
 } // namespace exeunt::pmpi

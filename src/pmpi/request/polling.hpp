@@ -20,7 +20,6 @@ inline bool is_sampled(const Slot &slot) {
 [[gnu::cold]] int sample_window_test(Slot &slot, Forward poll, watch::ObjectId window,
                                      std::span<const int> origins, const int *result);
 
-// For a call that completes no request.
 template <class Function>
 int peek_at_requests(Slot &slot, const Function &forward, int count, const MPI_Request *handles,
                      const int *result) {

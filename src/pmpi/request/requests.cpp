@@ -13,17 +13,10 @@ void set_wait(watch::WaitRecord &wait, WaitTraits traits, const Object *object) 
 }
 
 template <class Action>
-void for_each_persistent(Slot &slot, int count, const MPI_Request *handles, Action action) {
+void for_each_persistent(int count, const MPI_Request *handles, Action action) {
     for (int index = 0; handles != nullptr && index < count; index++) {
-        const Handle handle = to_handle(handles[index]);
-        Request *request = tracker.requests.claim(handle, slot);
-        if (request == nullptr) {
-            // A call whose error handler has not returned holds it, so this start goes uncounted.
-            tracker.requests.visit_with_handle(handle, [](const Request &) {
-                limit_proof(tracker.limits.whole_rank(), LimitReason::uncounted_start);
-            });
-            continue;
-        }
+        Request *request = tracker.requests.claim(to_handle(handles[index]));
+        if (request == nullptr) continue;
         if (request->persistent) action(tracker, *request);
         watch::Requests::unclaim(*request);
     }
@@ -62,21 +55,21 @@ int begin_unmodelled(Slot &slot, Forward forward, LimitReason reason, MPI_Reques
 }
 
 int start(Slot &slot, Forward forward, int count, const MPI_Request *handles) {
-    for_each_persistent(slot, count, handles, [&](watch::Tracker &rank, Request &request) {
+    for_each_persistent(count, handles, [&](watch::Tracker &rank, Request &request) {
         watch::start_request(rank, request);
         if (const watch::WaitRecord &wait = request.wait; wait.kind() == DependencyKind::send)
             slot.sends.note(request.begun.get(), wait.envelope(), wait.ordinal, wait.bytes);
     });
-    return watch::on_failure(
-        forward, [&] { for_each_persistent(slot, count, handles, watch::doubt_start); });
+    return watch::on_failure(forward,
+                             [&] { for_each_persistent(count, handles, watch::doubt_start); });
 }
 
-int free_request(Slot &slot, Forward forward, const MPI_Request *handle) {
-    Request *request =
-        handle == nullptr ? nullptr : tracker.requests.claim(to_handle(*handle), slot);
-    if (request == nullptr) return forward();
-    const ScopeExit settle([&] {
-        if (*handle != MPI_REQUEST_NULL) return watch::Requests::unclaim(*request);
+int free_request(Slot & /*slot*/, Forward forward, const MPI_Request *handle) {
+    if (handle == nullptr) return forward();
+    const ScopeExit settle([&, given = to_handle(*handle), started = tracker.requests.started()] {
+        Request *request =
+            *handle == MPI_REQUEST_NULL ? tracker.requests.claim(given, started) : nullptr;
+        if (request == nullptr) return;
         if (request->state == Request::State::active) has_unattended_sends = true;
         watch::free_request(tracker, *request);
     });

@@ -18,10 +18,12 @@ struct Recorder {
     const Slot &slot;
     const MPI_Request *request;
     Form form = Form::nonblocking;
+    watch::Ledger::Line *line = nullptr; // of a receive
 
     [[gnu::always_inline]] watch::Request *operator()(int error) const {
         if (error != MPI_SUCCESS || engine::is_shared_request(to_handle(*request))) return nullptr;
-        return &tracker.requests.add(to_handle(*request), slot.site(), form == Form::persistent);
+        return &tracker.requests.add(to_handle(*request), slot.site(), form == Form::persistent,
+                                     line);
     }
 };
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <mutex>
+#include <unordered_set>
 
 namespace exeunt::watch {
 namespace {
@@ -71,12 +72,15 @@ std::vector<PostedReceive> DependencyReader::posted() const {
 
 void DependencyReader::add_request_dependencies(const Slot &slot, Wait &wait) const {
     wait.any_dependency = slot.waiting == Waiting::any_request;
-    const auto is_claimed = [&](const Active &one) {
-        return one.request->claimed_by == slot.claimant;
-    };
-    const bool alone = std::ranges::count_if(active_, is_claimed) == 1;
+    const std::vector<const Request *> listed = awaited_requests(tracked_, slot);
+    const std::unordered_set<const Request *> awaited(listed.begin(), listed.end());
+    // A request with no record is complete already.
+    if (wait.any_dependency && awaited.contains(nullptr))
+        return limit_proof(wait.dependencies.emplace_back(), LimitReason::may_be_complete);
+    const auto is_awaited = [&](const Active &one) { return awaited.contains(one.request); };
+    const bool alone = std::ranges::count_if(active_, is_awaited) == 1;
     for (const Active &one : active_) {
-        if (!is_claimed(one)) continue;
+        if (!is_awaited(one)) continue;
         const bool incomplete = wait.any_dependency || alone || slot.focus == one.request;
         wait.dependencies.push_back(one.dependency);
         if (!incomplete && one.request->wait.may_finish_alone())
@@ -163,8 +167,9 @@ bool DependencyReader::does_io(const PolledSite &polled) const {
 
 bool DependencyReader::does_io(const Slot &slot) const {
     if (!waits_on_requests(slot)) return slot.wait.traits.get().does_io;
-    return std::ranges::any_of(active_, [&](const Active &one) {
-        return one.request->claimed_by == slot.claimant && one.request->wait.traits.get().does_io;
+    return std::ranges::any_of(awaited_requests(tracked_, slot), [](const Request *request) {
+        return request != nullptr && request->state == Request::State::active &&
+               request->wait.traits.get().does_io;
     });
 }
 

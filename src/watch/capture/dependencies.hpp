@@ -1,4 +1,4 @@
-// Reads what blocked threads wait for out of their slots and the requests that they claim.
+// Reads what blocked threads wait for out of their slots and the requests that they were given.
 #pragma once
 
 #include "watch/capture/rank_process.hpp"

@@ -6,6 +6,7 @@
 #include "util/job.hpp"
 #include "watch/capture/dependencies.hpp"
 #include "watch/capture/polls.hpp"
+#include "watch/track/request_rules.hpp"
 #include "watch/track/tracker.hpp"
 
 #include <unistd.h>
@@ -78,9 +79,13 @@ private:
     void add_requests() {
         std::set<const void *> sites;
         std::map<ObjectId, Site> collectives;
+        std::set<const Request *> in_calls;
+        for (const Slot *slot : tracker.slots.all())
+            for (const Request *request : awaited_requests(tracker, *slot))
+                in_calls.insert(request);
         tracker.requests.visit([&](const Request &request) {
             const bool awaited =
-                request.claimed_by != unclaimed || polled_requests_.contains(request.sequence);
+                in_calls.contains(&request) || polled_requests_.contains(request.sequence);
             if (!awaited || sites.size() == most_request_sites) return;
             sites.insert(request.begun.return_address);
             if (request.members > 0) collectives.emplace(request.wait.object, request.begun.get());

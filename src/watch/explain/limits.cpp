@@ -20,8 +20,6 @@ std::string_view words_for(LimitReason reason) {
         return "an error handler may be running unseen";
     case LimitReason::ranks_may_fail:
         return "the engine tolerates faults and may yet return an error";
-    case LimitReason::uncounted_start:
-        return "a start of a persistent request was not counted";
     case LimitReason::polling:
         return "the program polls and may give up at any time";
     case LimitReason::other_thread:

@@ -22,7 +22,6 @@ enum class LimitReason : std::uint8_t {
     unmodelled_call,
     unseen_handler,
     ranks_may_fail,
-    uncounted_start,
     // Of its threads.
     polling,
     other_thread,

@@ -5,6 +5,7 @@
 #include "util/site.hpp"
 #include "util/threading.hpp"
 #include "watch/track/limits.hpp"
+#include "watch/track/writers.hpp"
 
 #include <array>
 #include <bit>
@@ -70,11 +71,8 @@ public:
     // begin a collective on an object (MPI-4.1, 11.6.2), but engines let more, on MPI_COMM_SELF
     // above all.
     std::uint64_t enter(const LoggedArgs &args, const void *return_address) {
-        return enter(ring(), args, args.weight(), return_address);
-    }
-    std::uint64_t enter(Ring &ring, const LoggedArgs &args, const std::uint64_t &weight,
-                        const void *return_address) {
-        return record(ring, args, return_address, [&] { digest_ = extended(digest_, weight); });
+        return record(ring(), args, return_address,
+                      [&] { digest_ = extended(digest_, args.weight()); });
     }
     // A free is left out of the digest: a member may leave it to finalize.
     std::uint64_t enter_free(const CallInfo &call, const void *return_address) {
@@ -110,7 +108,7 @@ private:
     template <class Digest>
     std::uint64_t record(Ring &ring, const LoggedArgs &args, const void *return_address,
                          const Digest &update_digest) {
-        const LockIfConcurrent guard(writing_);
+        const WriteLock guard(writing_);
         // Even if threads race below MPI_THREAD_MULTIPLE, the last of them leaves it even.
         const std::uint64_t writing = version_.begin_write();
         ring.sites[writing / 2 % remembered_sites].set({args.call, return_address});

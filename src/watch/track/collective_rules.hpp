@@ -6,27 +6,23 @@
 
 namespace exeunt::watch {
 
-// All that follows from a collective's arguments. The fast path keeps it for the next such call.
+// All that follows from a collective's arguments.
 struct PreparedCollective {
-    PreparedCollective() = default;
     PreparedCollective(ObjectId id, CollectiveLog &of_object, const LoggedArgs &passed,
                        WaitTraits how, int root = any_rank)
-        : log(&of_object), ring(&of_object.ring()), object(id), args(passed),
-          weight(passed.weight()), traits(how), awaited_root(root) {
+        : log(&of_object), object(id), args(passed), traits(how), awaited_root(root) {
         traits.kind = DependencyKind::collective;
     }
 
     // Counts it, and says in `wait` that it is waited for.
     [[gnu::always_inline]] void enter(const Slot &slot, WaitRecord &wait) const {
         wait.set(traits, object, awaited_root);
-        wait.ordinal = log->enter(*ring, args, weight, slot.frame.return_address);
+        wait.ordinal = log->enter(args, slot.frame.return_address);
     }
 
     CollectiveLog *log = nullptr;
-    CollectiveLog::Ring *ring = nullptr;
     ObjectId object = no_object;
     LoggedArgs args;
-    std::uint64_t weight = 0;
     WaitTraits traits;
     int awaited_root = any_rank; // in the world
 };

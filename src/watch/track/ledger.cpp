@@ -40,7 +40,7 @@ Ledger::Line *Ledger::search(const Envelope &key) {
     for (std::size_t nth = 0; nth < longest_probe; nth++) {
         Line &line = probe(key, nth);
         if (line.object.load(std::memory_order_acquire) == no_object) {
-            const LockIfConcurrent guard(claiming_);
+            const WriteLock guard(claiming_);
             if (line.object.load(std::memory_order_relaxed) == no_object) {
                 line.peer_and_tag = pack(key);
                 line.object.store(key.object, std::memory_order_release);
@@ -71,7 +71,7 @@ std::uint64_t Ledger::count_shared(const Envelope &key, Direction direction) {
     if (line == nullptr) return 0;
     SharedLine::Counts &counts = direction == Direction::sent ? line->sent : line->received;
     const SketchedKey sketched(key.object, key.tag);
-    const LockIfConcurrent guard(line->writing);
+    const WriteLock guard(line->writing);
     counts.total = counts.total + 1;
     for (const std::size_t cell : sketched.cells)
         counts.cells[cell] = counts.cells[cell] + sketched.value;

@@ -5,6 +5,7 @@
 #include "util/hash.hpp"
 #include "watch/schema/key_sketch.hpp"
 #include "watch/track/limits.hpp"
+#include "watch/track/writers.hpp"
 
 #include <span>
 
@@ -40,13 +41,13 @@ public:
     }
 
     // These return a number that sends_since understands.
-    static std::uint64_t count_sent(Line &own) { return add(own.sent, 1); }
+    static std::uint64_t count_sent(Line &own) { return increment(own.sent); }
     std::uint64_t count_sent(Line *own, const Envelope &to) {
         return own != nullptr ? count_sent(*own) : count_shared(to, Direction::sent);
     }
     std::uint64_t count_sent(const Envelope &to) { return count_sent(line(to), to); }
 
-    static void count_received(Line &own) { add(own.received, 1); }
+    static void count_received(Line &own) { increment(own.received); }
     void count_received(Line *own, const Envelope &from) {
         if (own != nullptr) return count_received(*own);
         count_shared(from, Direction::received);

@@ -52,16 +52,17 @@ block_in_receive(Tracker &rank, Slot &slot, const Function &forward, const Envel
     return error;
 }
 
-// `line` is null unless `from` has no wildcard and a line of its own.
+// `record` gives the request its ledger line, if `from` has no wildcard and a line of its own.
 template <class Function, class Record>
 [[gnu::always_inline]] inline int begin_receive(Tracker &rank, const Function &forward,
                                                 const Record &record, Envelope from,
-                                                Ledger::Line *line, std::int64_t capacity = 0) {
+                                                std::int64_t capacity = 0) {
     const int error = forward();
     if (Request *request = record(error)) [[likely]] {
         request->wait.set_receive(from);
         request->wait.bytes = capacity;
-        request->line = line;
+        if (!from.is_exact()) [[unlikely]]
+            rank.requests.statuses_matter = true;
     } else {
         limit_proof(rank.limits.messages(from),
                     error == 0 ? LimitReason::unknown_match : LimitReason::failed_message);

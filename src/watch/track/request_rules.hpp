@@ -10,11 +10,6 @@ namespace exeunt::watch {
 // A snapshot lists at most so many dependencies for one wait.
 constexpr std::size_t many_requests = 4096;
 
-// The common case: a receive that needs only to be counted.
-inline bool is_only_counted(const Request &request) {
-    return request.line != nullptr && !request.in_doubt;
-}
-
 // Whether only the engine's status can tell what to count.
 inline bool needs_status(const Request &request) {
     return request.in_doubt ||
@@ -32,6 +27,12 @@ void start_request(Tracker &rank, Request &request);
 
 // After a start that failed: the engine may have started it or not.
 void doubt_start(Tracker &rank, Request &request);
+
+// From any thread: the record of each request in the slot's wait or test, or null if it has none.
+std::vector<const Request *> awaited_requests(const Tracker &rank, const Slot &slot);
+
+// Before the error handler of a failed call, which may never return to say what is complete.
+void doubt_awaited_requests(Tracker &rank, const Slot &slot);
 
 // It need not be claimed: another thread may be waiting for it.
 void cancel_request(Tracker &rank, Handle handle);

@@ -1,7 +1,6 @@
 #include "watch/track/requests.hpp"
 
 #include <algorithm>
-#include <mutex>
 #include <span>
 
 namespace exeunt::watch {
@@ -9,6 +8,7 @@ namespace {
 
 constexpr std::size_t first_chunk = 64;
 constexpr std::size_t buckets_per_request = 4;
+constexpr int most_with_one_handle = 4;
 
 } // namespace
 
@@ -17,20 +17,38 @@ Requests::~Requests() {
     if (buckets_.heads != &no_chain) delete[] buckets_.heads;
 }
 
-Request &Requests::add_under_lock(Handle handle, Site site, bool persistent) {
-    const std::lock_guard guard(lock_);
-    return add_alone(handle, site, persistent);
+void Requests::doubt(Request &request) {
+    request.in_doubt = true;
+    statuses_matter = true;
+    if (std::exchange(request.is_plain, false)) not_plain_ = not_plain_ + 1;
+}
+
+void Requests::remove(Request &request) {
+    const WriteLock guard(lock_);
+    remove_locked(request);
+}
+
+void Requests::remove_locked(Request &request) {
+    request.peer_map.reset();
+    request.members = 0;
+    request.about = nullptr;
+    request.in_doubt = false;
+    request.claimed = false;
+    if (!request.is_plain) not_plain_ = not_plain_ - 1;
+    vacate(request);
 }
 
 Request &Requests::put_vacant_first(Handle handle, Site site) {
     if (const auto observer = on_new_handle.get()) observer(handle, site);
     // An engine may give one handle to all sends that complete at once, as Open MPI does over UCX.
-    // A record that nobody is waiting for is then over, and must not lengthen the chain.
+    // Only the latest few can be in a call that has yet to remove them, so the rest are over.
+    int found = 0;
     for (Request *earlier = buckets_.of(handle); earlier != nullptr; earlier = earlier->next) {
-        if (earlier->handle != handle || earlier->claimed_by != unclaimed) continue;
+        if (earlier->handle != handle || earlier->claimed || ++found < most_with_one_handle)
+            continue;
         if (earlier->is_receive())
             limit_proof(limits_.messages(earlier->wait.envelope()), LimitReason::unknown_match);
-        remove(*earlier);
+        remove_locked(*earlier);
     }
     Request **link = &buckets_.of(handle);
     while (*link != nullptr && !(*link)->is_vacant()) link = &(*link)->next;
@@ -84,13 +102,6 @@ void Requests::grow() {
     for (std::size_t index = added; index-- > 0;)
         chunk->requests[index].next = std::exchange(spare_, &chunk->requests[index]);
     chunks_.store(chunk.release(), std::memory_order_release);
-}
-
-void Requests::doubt_claims_of(const Slot &slot) {
-    const LockIfConcurrent guard(lock_);
-    for (Chunk *chunk = chunks_; chunk != nullptr; chunk = chunk->next)
-        for (Request &request : chunk->requests)
-            if (request.claimed_by == slot.claimant) request.in_doubt = true;
 }
 
 void Requests::clear() {

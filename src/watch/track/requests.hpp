@@ -26,8 +26,11 @@ struct alignas(64) Request {
     Relaxed<bool> persistent;
     Relaxed<bool> in_doubt; // cancelled, or in a call that failed: it may be over already
 
-    Relaxed<int> members; // of a persistent collective, which is an object of its own
-    Relaxed<Claimant> claimed_by;
+    // A receive that only has to be counted in `line`: not persistent, exact and not in doubt.
+    bool is_plain = false;
+    Relaxed<bool> claimed; // a thread is completing or changing it
+
+    Relaxed<int> members;            // of a persistent collective, which is an object of its own
     Relaxed<std::uint64_t> sequence; // of its start, among this process's requests
     SharedSite begun;
     WaitRecord wait;
@@ -63,72 +66,77 @@ public:
     Relaxed<void (*)(Handle, Site)> on_new_handle;
 
     // Active unless persistent. The caller fills in its `wait`.
-    Request &add(Handle handle, Site site, bool persistent) {
-        if (concurrent) [[unlikely]]
-            return add_under_lock(handle, site, persistent);
-        return add_alone(handle, site, persistent);
+    [[gnu::always_inline]] Request &add(Handle handle, Site site, bool persistent,
+                                        Ledger::Line *line = nullptr) {
+        const WriteLock guard(lock_);
+        // The newest with a handle comes first in its chain.
+        Request *request = buckets_.of(handle);
+        if (request == nullptr || !request->is_vacant()) [[unlikely]]
+            request = &put_vacant_first(handle, site);
+        request->handle.store(handle, std::memory_order_relaxed);
+        request->persistent = persistent;
+        request->is_plain = line != nullptr && !persistent;
+        if (!request->is_plain) not_plain_ = not_plain_ + 1;
+        request->sequence = started_ = started_ + 1;
+        request->begun.set(site);
+        request->line = line;
+        request->state = persistent ? Request::State::inactive : Request::State::active;
+        return *request;
     }
 
-    // A thread claims a request before the engine can complete it: from then on the engine may
-    // give the same handle to another thread.
-    class Claimer {
-    public:
-        Claimer(Requests &all, const Slot &slot)
-            : guard_(all.lock_), buckets_(all.buckets_), claimant_(slot.claimant) {}
+    // The sequence of the latest request.
+    [[nodiscard]] std::uint64_t started() const { return started_; }
+    [[nodiscard]] bool are_all_plain() const { return not_plain_ == 0; }
 
-        // Null if the handle is unknown, or claimed.
-        [[nodiscard]] Request *claim(Handle handle) const {
-            for (Request *one = buckets_.of(handle); one != nullptr; one = one->next) {
-                if (one->handle.load(std::memory_order_relaxed) == handle &&
-                    one->claimed_by == unclaimed && handle != Request::no_handle) [[likely]] {
-                    one->claimed_by = claimant_;
-                    return one;
-                }
+    // Set for good once a receive has had a wildcard or been in doubt.
+    Relaxed<bool> statuses_matter;
+
+    // The newest record with this handle among the first `started`, or null. An engine gives the
+    // handle of a completed request to another thread or a callback before its record is gone.
+    Request *claim(Handle handle, std::uint64_t started = UINT64_MAX) {
+        const WriteLock guard(lock_);
+        Request *request = find(handle, started);
+        if (request != nullptr) request->claimed = true;
+        return request;
+    }
+    static void unclaim(Request &request) { request.claimed = false; }
+
+    // Counts and removes such a record if it is plain. Any other is claimed and returned.
+    [[gnu::always_inline]] Request *complete_if_plain(Handle handle, std::uint64_t started) {
+        Ledger::Line *line = nullptr;
+        {
+            const WriteLock guard(lock_);
+            Request *request = find(handle, started);
+            if (request == nullptr) return nullptr;
+            if (!request->is_plain) [[unlikely]] {
+                request->claimed = true;
+                return request;
             }
-            return nullptr;
+            line = request->line;
+            vacate(*request);
         }
-
-    private:
-        LockIfConcurrent guard_;
-        Buckets buckets_;
-        Claimant claimant_;
-    };
-    Request *claim(Handle handle, const Slot &slot) { return Claimer(*this, slot).claim(handle); }
-    static void unclaim(Request &request) { request.claimed_by = unclaimed; }
+        Ledger::count_received(*line);
+        return nullptr;
+    }
 
     void start(Request &request) {
-        const LockIfConcurrent guard(lock_);
-        request.sequence = ++started_;
+        const WriteLock guard(lock_);
+        request.sequence = started_ = started_ + 1;
         request.in_doubt = false;
         request.state = Request::State::active;
     }
 
-    // Whoever has claimed them.
+    // Whether claimed or not. `visit` may call `doubt`, but nothing else that writes the tracker.
     template <class Visit>
     void visit_with_handle(Handle handle, Visit visit) {
-        const LockIfConcurrent guard(lock_);
+        const WriteLock guard(lock_);
         for (Request *request = buckets_.of(handle); request != nullptr; request = request->next)
             if (request->handle == handle) visit(*request);
     }
-
-    // Marks the requests of a failed call as in doubt: it may never return to say which are
-    // complete.
-    void doubt_claims_of(const Slot &slot);
+    void doubt(Request &request);
 
     // By the thread that has claimed it.
-    static void remove(Request &request) {
-        request.peer_map.reset();
-
-        request.members = 0;
-        request.about = nullptr;
-        remove_plain(request);
-    }
-
-    // For a receive that is not persistent, and has no wildcard.
-    static void remove_plain(Request &request) {
-        request.state = Request::State::vacant;
-        request.handle.store(Request::no_handle, std::memory_order_release);
-    }
+    void remove(Request &request);
 
     // From any thread. What it sees holds only while no thread of this process moves.
     template <class Visit>
@@ -148,22 +156,19 @@ private:
         Chunk *next = nullptr;
     };
 
-    // The newest with a handle comes first in its chain.
-    Request &add_alone(Handle handle, Site site, bool persistent) {
-        Request *request = buckets_.of(handle);
-        if (request == nullptr || !request->is_vacant()) [[unlikely]]
-            request = &put_vacant_first(handle, site);
-        request->handle.store(handle, std::memory_order_relaxed);
-        request->claimed_by = unclaimed;
-        request->persistent = persistent;
-        request->in_doubt = false;
-        request->sequence = ++started_;
-        request->begun.set(site);
-        request->line = nullptr;
-        request->state = persistent ? Request::State::inactive : Request::State::active;
-        return *request;
+    [[nodiscard]] Request *find(Handle handle, std::uint64_t started) const {
+        Request *one = buckets_.of(handle);
+        for (; one != nullptr; one = one->next)
+            if (one->handle.load(std::memory_order_relaxed) == handle && one->sequence <= started &&
+                !one->claimed && handle != Request::no_handle) [[likely]]
+                break;
+        return one;
     }
-    Request &add_under_lock(Handle handle, Site site, bool persistent);
+    static void vacate(Request &request) {
+        request.state = Request::State::vacant;
+        request.handle.store(Request::no_handle, std::memory_order_release);
+    }
+    void remove_locked(Request &request);
     Request &put_vacant_first(Handle handle, Site site);
     std::size_t take_vacant_from_chains();
     void grow();
@@ -172,7 +177,8 @@ private:
     Buckets buckets_;
     std::size_t capacity_ = 0;
     Request *spare_ = nullptr; // in no chain
-    std::uint64_t started_ = 0;
+    Relaxed<std::uint64_t> started_;
+    Relaxed<std::size_t> not_plain_;
     SpinLock lock_;
     std::atomic<Chunk *> chunks_{nullptr}; // they only grow: the watch may be reading them
 };

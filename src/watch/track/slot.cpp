@@ -2,6 +2,7 @@
 
 #include "util/scope.hpp"
 #include "watch/track/tracker.hpp"
+#include "watch/track/writers.hpp"
 
 #include <pthread.h>
 #include <unistd.h>
@@ -11,8 +12,6 @@
 
 namespace exeunt::watch {
 namespace {
-
-constexpr Claimant claimants_per_slot = Claimant{1} << 48;
 
 // A key's destructor, unlike a thread_local's, does not run in exit(), where static destructors may
 // still call MPI.
@@ -50,7 +49,6 @@ Slot &SlotPool::take(int thread_id) {
     if (place == slots_.end()) {
         const std::size_t index = slots_.size();
         place = slots_.insert(place, std::make_unique<Slot>());
-        (*place)->claimant = (*place)->last_claimant = index * claimants_per_slot + 1;
         if (index < sequences_.size()) share(**place, sequences_[index]);
         count_ = static_cast<int>(slots_.size());
     }
@@ -91,6 +89,7 @@ void SlotPool::unshare_sequences_after_fork() {
 Slot &own_slot() {
     if (this_slot != nullptr) return *this_slot;
     this_slot = &tracker.slots.take(gettid());
+    if (concurrent && tracker.slots.count() > 1) admit_several_writers();
     this_slot->usually_blocked = own_blocked_signals();
     give_back_at_thread_exit(*this_slot);
     return *this_slot;

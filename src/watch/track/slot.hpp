@@ -7,6 +7,7 @@
 #include "util/site.hpp"
 #include "util/threading.hpp"
 #include "watch/schema/call_sequence.hpp"
+#include "watch/track/awaited_handles.hpp"
 #include "watch/track/call_arguments.hpp"
 #include "watch/track/poll_sampler.hpp"
 #include "watch/track/send_log.hpp"
@@ -32,10 +33,6 @@ enum class Waiting : std::uint8_t {
     any_request,
 };
 
-// Names whoever claims a request: one thread, in its own code or in one run of a callback.
-using Claimant = std::uint64_t;
-constexpr Claimant unclaimed = 0;
-
 struct CallFrame {
     Relaxed<const CallInfo *> call; // null while the user's own code runs
     Relaxed<const void *> return_address;
@@ -50,7 +47,7 @@ struct alignas(64) Slot {
     Relaxed<Waiting> waiting;
     Relaxed<int> partner;
     WaitRecord wait;
-    Relaxed<Claimant> claimant{1};
+    AwaitedHandles awaited;
     Relaxed<const Request *> focus; // of all_requests: one that is known to be incomplete
 
     Relaxed<PollState *> poll_state{&private_polls}; // moves with `sequence`
@@ -76,9 +73,7 @@ struct alignas(64) Slot {
         CallFrame frame;
         SharedSite callback_of;
         Relaxed<const void *> handler_stack;
-        Claimant claimant;
     };
-    Claimant last_claimant = 1;
     std::vector<Suspended> inside_engine; // calls in which the engine called the user back
 
     // Only for the report of an error.
@@ -119,8 +114,7 @@ struct alignas(64) Slot {
 
     // Around the user's code: calls that it makes are its own, made "inside" this one.
     Suspended suspend() {
-        Suspended outer{frame, callback_of, handler_stack, claimant};
-        claimant = ++last_claimant;
+        Suspended outer{frame, callback_of, handler_stack};
         callback_of = {frame.call, frame.return_address};
         handler_stack = nullptr;
         frame.call = nullptr;
@@ -131,7 +125,6 @@ struct alignas(64) Slot {
         frame = outer.frame;
         callback_of = outer.callback_of;
         handler_stack = outer.handler_stack;
-        claimant = outer.claimant;
     }
 };
 

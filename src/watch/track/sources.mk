@@ -1,4 +1,6 @@
 libcore_la_SOURCES += \
+	src/watch/track/awaited_handles.cpp \
+	src/watch/track/awaited_handles.hpp \
 	src/watch/track/call_arguments.hpp \
 	src/watch/track/collective_log.cpp \
 	src/watch/track/collective_log.hpp \
@@ -20,4 +22,6 @@ libcore_la_SOURCES += \
 	src/watch/track/slot.cpp \
 	src/watch/track/slot.hpp \
 	src/watch/track/tracker.hpp \
-	src/watch/track/wait_record.hpp
+	src/watch/track/wait_record.hpp \
+	src/watch/track/writers.cpp \
+	src/watch/track/writers.hpp

@@ -75,9 +75,10 @@ private:
             return op_.fails ? 1 : 0;
         };
     }
-    std::function<Request *(int)> record() {
-        return [this](int error) {
-            return error != 0 ? nullptr : &tracker_.requests.add(requests_[0], slot_.site(), false);
+    std::function<Request *(int)> record(Ledger::Line *line = nullptr) {
+        return [this, line](int error) {
+            return error != 0 ? nullptr
+                              : &tracker_.requests.add(requests_[0], slot_.site(), false, line);
         };
     }
 
@@ -99,7 +100,7 @@ private:
         if (op_.blocking)
             block_in_receive(tracker_, slot_, engine(), envelope(), count);
         else
-            begin_receive(tracker_, engine(false), record(), envelope(), line);
+            begin_receive(tracker_, engine(false), record(line), envelope());
     }
 
     void collective() {
@@ -121,8 +122,9 @@ private:
 
     void wait() {
         if (requests_.empty()) return;
-        std::map<int, Request *> claimed;
-        for (const int handle : requests_) claimed[handle] = tracker_.requests.claim(handle, slot_);
+        const AwaitedHandles::Scope<int> awaited(slot_.awaited, requests_, Request::no_handle,
+                                                 tracker_.requests.started());
+        const std::vector<const Request *> records = awaited_requests(tracker_, slot_);
         const bool any = op_.verb == Verb::wait_any;
         const auto is_done = [&](int handle) { return job_.machine_.is_done(handle); };
         const auto until = [&](const auto &has_ended) {
@@ -131,18 +133,18 @@ private:
                 while (!has_ended());
             };
         };
-        for (const auto &[handle, request] : claimed)
-            if (!any && job_.program_.polls_waitall && is_polled_alone(*request, claimed.size()) &&
+        for (const Request *request : records) {
+            const int handle = static_cast<int>(request->handle);
+            if (!any && job_.program_.polls_waitall && is_polled_alone(*request, records.size()) &&
                 !is_done(handle))
-                block_on_one_of_all(slot_, *request,
-                                    until([&, id = handle] { return is_done(id); }));
+                block_on_one_of_all(slot_, *request, until([&] { return is_done(handle); }));
+        }
         const auto has_returned = [&] { return !job_.machine_.is_blocked(thread_); };
         if (!has_returned())
             block(slot_, until(has_returned), any ? Waiting::any_request : Waiting::all_requests);
-        for (const auto &[handle, request] : claimed) {
-            if (std::ranges::count(job_.machine_.completed_by(thread_), handle) == 0)
-                Requests::unclaim(*request);
-            else
+        for (const int handle : job_.machine_.completed_by(thread_)) {
+            if (Request *request =
+                    tracker_.requests.complete_if_plain(handle, slot_.awaited.started()))
                 complete_request(tracker_, *request,
                                  needs_status(*request)
                                      ? std::optional(job_.machine_.status_of(handle))
@@ -155,7 +157,7 @@ private:
             if (op_.verb == Verb::cancel)
                 cancel_request(tracker_, handle);
             else
-                free_request(tracker_, *tracker_.requests.claim(handle, slot_));
+                free_request(tracker_, *tracker_.requests.claim(handle));
         }
     }
 

@@ -21,10 +21,11 @@ RankState ledger_state() {
 }
 
 UNIT_TEST(ledger, keys_without_room_still_count_for_their_peer) {
-    concurrent = true;
+    allow_concurrent_calls();
     constexpr int peers = 5;
     constexpr int tags = 4000;
     in_threads(3, [](int) {
+        own_slot();
         for (int key = 0; key < peers * tags; key++) {
             ledger.count_sent({world_id, key % peers, key / peers});
             if (key % peers == 0) ledger.count_received({world_id, 0, key / peers});
@@ -85,41 +86,77 @@ UNIT_TEST(limits, too_many_narrow_ones_become_a_wide_one) {
 }
 
 UNIT_TEST(requests, each_is_claimed_once_and_the_newest_first_even_after_growth) {
-    const Slot &slot = own_slot();
-    EXPECT(requests.claim(1, slot) == nullptr);
+    EXPECT(requests.claim(1) == nullptr);
     Request &older = requests.add(1, made_here, false);
-    EXPECT(requests.claim(1, slot) == &older); // or the next would replace it
+    const std::uint64_t before_newer = requests.started();
     Request &newer = requests.add(1, made_here, true);
     for (Handle handle = 2; handle < 1000; handle++) requests.add(handle, made_here, false);
+    EXPECT(requests.claim(1, before_newer) == &older);
     Requests::unclaim(older);
-    EXPECT(requests.claim(1, slot) == &newer && requests.claim(1, slot) == &older);
-    EXPECT(requests.claim(1, slot) == nullptr && open_requests() == 1000);
+    EXPECT(requests.claim(1) == &newer && requests.claim(1) == &older);
+    EXPECT(requests.claim(1) == nullptr && open_requests() == 1000);
 
     cancel_request(tracker, 1);
     EXPECT(older.in_doubt && newer.state == Request::State::inactive);
     requests.start(newer);
     EXPECT(!newer.in_doubt && newer.state == Request::State::active);
-    Requests::remove(older);
+    requests.remove(older);
     EXPECT(&requests.add(1, made_here, false) == &older && !older.in_doubt);
     requests.clear();
-    EXPECT(open_requests() == 0 && requests.claim(2, slot) == nullptr);
+    EXPECT(open_requests() == 0 && requests.claim(2) == nullptr);
+    EXPECT(requests.are_all_plain());
+}
+
+UNIT_TEST(requests, one_handle_for_all_keeps_few_records) {
+    for (int send = 0; send < 10'000; send++) requests.add(1, made_here, false);
+    EXPECT(open_requests() == 4);
+}
+
+UNIT_TEST(requests, a_call_from_a_callback_leaves_the_outer_calls_handles) {
+    Slot &slot = own_slot();
+    const Request *first = &requests.add(1, made_here, false);
+    const std::vector<int> outer{1, 0, 2};
+    const AwaitedHandles::Scope<int> waiting(slot.awaited, outer, 0, requests.started());
+    {
+        // The engine has completed the first, and uses its handle again.
+        const Request *again = &requests.add(1, made_here, false);
+        const std::vector<int> inner(1000, 1);
+        const AwaitedHandles::Scope<int> nested(slot.awaited, inner, 0, requests.started());
+        EXPECT(awaited_requests(tracker, slot).at(0) == again);
+    }
+    EXPECT(awaited_requests(tracker, slot) == std::vector<const Request *>{first, nullptr});
+}
+
+UNIT_TEST(ledger, no_count_is_lost_as_a_second_thread_begins_to_write) {
+    own_slot();
+    allow_concurrent_calls();
+    Ledger::Line &line = *tracker.ledger.line({world_id, 1, 0});
+    std::atomic<bool> done = false;
+    std::thread second([&] {
+        own_slot();
+        for (int round = 0; round < 200'000; round++) Ledger::count_sent(line);
+        done = true;
+    });
+    std::uint64_t own = 0;
+    for (; !done; own++) Ledger::count_sent(line);
+    second.join();
+    EXPECT(line.sent == own + 200'000);
 }
 
 UNIT_TEST(requests, ever_new_handles_need_no_new_records) {
-    const Slot &slot = own_slot();
     Request &lasting = requests.add(0, made_here, false);
     std::set<const Request *> used;
     for (Handle handle = 1; handle < 100'000; handle++) {
         used.insert(&requests.add(handle, made_here, false));
-        Requests::remove(*requests.claim(handle, slot));
-        EXPECT(requests.claim(handle, slot) == nullptr);
+        requests.remove(*requests.claim(handle));
+        EXPECT(requests.claim(handle) == nullptr);
     }
-    EXPECT(used.size() < 64 && requests.claim(0, slot) == &lasting);
-    EXPECT(requests.claim(Request::no_handle, slot) == nullptr);
+    EXPECT(used.size() < 64 && requests.claim(0) == &lasting);
+    EXPECT(requests.claim(Request::no_handle) == nullptr);
 }
 
 UNIT_TEST(requests, threads_begin_and_complete_them_while_the_watch_reads) {
-    concurrent = true;
+    allow_concurrent_calls();
     in_threads(4, [](int thread) {
         Slot &slot = own_slot();
         for (int round = 0; round < 20; round++) {
@@ -131,13 +168,15 @@ UNIT_TEST(requests, threads_begin_and_complete_them_while_the_watch_reads) {
             for (Handle handle = first; handle < first + 100; handle++)
                 requests.add(handle, made_here, false).wait.set_receive({world_id, thread, 0});
             for (Handle handle = first; handle < first + 100; handle++) {
-                Request *request = requests.claim(handle, slot);
-                EXPECT(request != nullptr && request->wait.peer == thread);
                 {
+                    const AwaitedHandles::Scope<Handle> awaited(slot.awaited, {&handle, 1}, 0,
+                                                                requests.started());
                     const Blocked blocked(slot, Waiting::all_requests);
                     std::this_thread::yield();
                 }
-                Requests::remove(*request);
+                Request *request = requests.claim(handle);
+                EXPECT(request != nullptr && request->wait.peer == thread);
+                requests.remove(*request);
             }
         }
     });
@@ -150,14 +189,12 @@ Request &post_receive(Handle handle, int tag) {
     return request;
 }
 
-RankState captured_in(Waiting how, std::initializer_list<Handle> claimed = {}) {
+RankState captured_in(Waiting how, const std::vector<Handle> &handles = {}) {
     Slot &slot = own_slot();
     slot.frame.call = &waiting_call;
-    std::vector<Request *> claims;
-    for (const Handle handle : claimed) claims.push_back(requests.claim(handle, slot));
+    const AwaitedHandles::Scope<Handle> awaited(slot.awaited, handles, 0, requests.started());
     const Blocked blocked(slot, how);
     RankState state = watch::capture_state();
-    for (Request *request : claims) Requests::unclaim(*request);
     EXPECT(state.run_state == RunState::blocked && state.waits.size() == 1);
     return state;
 }
@@ -189,14 +226,14 @@ UNIT_TEST(capture, a_receive_needs_a_message_for_each_like_receive_before_it) {
     EXPECT(captured_in(Waiting::probe).posted.at(0).count == 3);
 
     // A freed receive still takes its message, but not from one that was posted before it.
-    free_request(tracker, *requests.claim(4, own_slot()));
+    free_request(tracker, *requests.claim(4));
     EXPECT(ordinals_in(captured_in(Waiting::single)) == Ordinals{3});
     EXPECT(ordinals_in(captured_in(Waiting::all_requests, {1})) == Ordinals{1});
     EXPECT(captured_in(Waiting::probe).posted.at(0).count == 3);
 }
 
 UNIT_TEST(capture, a_second_thread_takes_away_the_order) {
-    concurrent = true;
+    allow_concurrent_calls();
     own_slot();
     in_threads(1, [](int) { own_slot(); });
     post_receive(1, 5);
@@ -239,22 +276,26 @@ UNIT_TEST(capture, each_way_of_waiting_has_its_needs) {
 }
 
 UNIT_TEST(capture, leaving_out_a_dependency_never_makes_a_wait_for_any_look_stuck) {
+    std::vector<Handle> all;
     for (int peer = 1; peer <= 5000; peer++) {
         requests.add(peer, {&irecv}, false).wait.set_receive({world_id, peer, 0});
-        requests.claim(peer, own_slot());
+        all.push_back(peer);
     }
-    const Wait wait = captured_in(Waiting::any_request).waits[0];
+    const Wait wait = captured_in(Waiting::any_request, all).waits[0];
     EXPECT(wait.dependencies.size() < 5000);
     EXPECT(wait.dependencies.back().limit == LimitReason::too_many_requests);
 }
 
 UNIT_TEST(capture, many_like_receives_are_one_dependency) {
+    std::vector<Handle> all;
     for (Handle handle = 1; handle <= 5000; handle++) {
         post_receive(handle, 0);
-        requests.claim(handle, own_slot());
+        all.push_back(handle);
     }
-    EXPECT(ordinals_in(captured_in(Waiting::all_requests)) == Ordinals{5000});
-    EXPECT(ordinals_in(captured_in(Waiting::any_request)) == Ordinals{1});
+    EXPECT(ordinals_in(captured_in(Waiting::all_requests, all)) == Ordinals{5000});
+    EXPECT(ordinals_in(captured_in(Waiting::any_request, all)) == Ordinals{1});
+    all.push_back(5001); // one with no record is complete
+    EXPECT(captured_in(Waiting::any_request, all).waits[0].dependencies.at(0).is_limited());
 }
 
 } // namespace exeunt::unit::capture_test
