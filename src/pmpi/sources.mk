@@ -31,6 +31,8 @@ libexeunt_la_SOURCES += \
 	src/pmpi/errors/error_text.hpp \
 	src/pmpi/errors/errors.cpp \
 	src/pmpi/errors/errors.hpp \
+	src/pmpi/errors/file_errors.cpp \
+	src/pmpi/errors/file_errors.hpp \
 	src/pmpi/errors/own_stack.cpp \
 	src/pmpi/errors/own_stack.hpp \
 	src/pmpi/extensions.cpp \

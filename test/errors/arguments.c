@@ -44,9 +44,11 @@
 // stderr: the access of 4 bytes at displacement -9 lies outside the memory of rank 1
 // stderr: the window has 32 bytes
 // run: no-file
-// needs: openmpi
 // stderr: MPI_ERR_NO_SUCH_FILE: the file, or its folder, does not exist
 // stderr: filename="no/such/file"
+// run: file-count
+// stderr: MPI_File_write
+// stderr: count=-1
 // run: unwrapped
 // stderr: MPI_Info_delete
 // stderr: MPI_ERR_INFO_NOKEY
@@ -136,6 +138,14 @@ int main(int argc, char **argv) {
         MPI_File file = MPI_FILE_NULL;
         MPI_File_set_errhandler(file, MPI_ERRORS_ARE_FATAL);
         MPI_File_open(MPI_COMM_SELF, path, MPI_MODE_RDONLY, MPI_INFO_NULL, &file); // site: no-file
+    }
+    if (is_run(argv, "file-count")) {
+        MPI_File file = MPI_FILE_NULL;
+        MPI_File_set_errhandler(file, MPI_ERRORS_ARE_FATAL);
+        MPI_File_open(MPI_COMM_SELF, "data", MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL,
+                      &file);
+        MPI_File_write(file, &argc, 1, MPI_INT, MPI_STATUS_IGNORE);
+        MPI_File_write(file, &argc, -1, MPI_INT, MPI_STATUS_IGNORE); // site: file-count
     }
     if (is_run(argv, "unwrapped")) {
         MPI_Info info = MPI_INFO_NULL;

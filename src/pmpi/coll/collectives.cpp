@@ -1,4 +1,5 @@
 #include "pmpi/coll/collectives.hpp"
+#include "pmpi/errors/file_errors.hpp"
 
 namespace exeunt::pmpi {
 namespace {
@@ -50,8 +51,9 @@ int init_collective(Slot &slot, Forward forward, Object *comm, const Pattern &pa
 
 int file_collective(Slot &slot, Forward forward, Object *file, MPI_Request *request) {
     constexpr WaitTraits traits{.sync = SyncKind::loose, .does_io = true};
-    return request == nullptr ? block_in_collective(slot, forward, file, traits)
-                              : begin_collective(slot, forward, file, {}, traits, request);
+    const auto call = [&] { return call_on_file(forward, file); };
+    return request == nullptr ? block_in_collective(slot, call, file, traits)
+                              : begin_collective(slot, call, file, {}, traits, request);
 }
 
 } // namespace exeunt::pmpi

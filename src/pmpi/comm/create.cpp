@@ -5,6 +5,7 @@
 #include "pmpi/attr/attributes.hpp"
 #include "pmpi/coll/collectives.hpp"
 #include "pmpi/errors/errors.hpp"
+#include "pmpi/errors/file_errors.hpp"
 #include "pmpi/init/engine_ops.hpp"
 #include "pmpi/rma/win_free.hpp"
 
@@ -222,8 +223,9 @@ int make_window(Slot &slot, Forward forward, Object *comm, const MPI_Win *window
 
 int open_file(Slot &slot, Forward forward, Object *comm, const char *path, const MPI_File *file) {
     const bool was_unlimited = comm != nullptr && !comm->comm_state->log.limit.is_set();
+    const auto call = [&] { return call_to_open(forward, file); };
     const auto open = [&] {
-        return block_in_collective(slot, forward, comm, {.sync = SyncKind::loose, .does_io = true});
+        return block_in_collective(slot, call, comm, {.sync = SyncKind::loose, .does_io = true});
     };
     if (const int error = with_context_id(slot, open, comm, Kind::file, file)) {
         // All members learn of a missing file or the like, and programs test for one this way.

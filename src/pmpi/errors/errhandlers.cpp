@@ -1,6 +1,7 @@
 #include "pmpi/errors/errhandlers.hpp"
 
 #include "pmpi/errors/errors.hpp"
+#include "pmpi/errors/file_errors.hpp"
 #include "watch/track/request_rules.hpp"
 
 #include <utility>
@@ -113,6 +114,7 @@ int set_errhandler(Slot & /*slot*/, Forward forward, Kind kind, Handle handle,
     if (const Object *known = find_live<Kind::errhandler>(handler);
         known == nullptr || !known->predefined)
         has_own_handlers = true;
+    if (kind == Kind::file && is_fatal_handler(handler)) has_fatal_file_handler = true;
     if (object == nullptr) return MPI_SUCCESS;
     object->has_own_errhandler = true;
     if (object->predefined) remember_default_handler();

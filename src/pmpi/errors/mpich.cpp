@@ -2,6 +2,7 @@
 // exported name. So ours comes first. With a build that hides the name, errors go unexplained.
 #include "pmpi/errors/engine_errors.hpp"
 #include "pmpi/errors/errors.hpp"
+#include "pmpi/errors/file_errors.hpp"
 
 namespace exeunt::pmpi {
 namespace {
@@ -28,6 +29,8 @@ int raise_in(const char *symbol, Kind kind, void *object, const char *function, 
 }
 
 } // namespace
+
+const bool hook_sees_file_errors = false;
 
 EXEUNT_EXPORT int MPIR_Err_return_comm(void *comm, const char *function, int code) {
     return raise_in(__func__, Kind::comm, comm, function, code);

@@ -2,8 +2,11 @@
 // ours comes first. With a build that binds the name inside the library, errors go unexplained.
 #include "pmpi/errors/engine_errors.hpp"
 #include "pmpi/errors/errors.hpp"
+#include "pmpi/errors/file_errors.hpp"
 
 namespace exeunt::pmpi {
+
+const bool hook_sees_file_errors = true;
 
 // Version 5 passes no handler for an error that belongs to no object.
 EXEUNT_EXPORT int ompi_errhandler_invoke(MPI_Errhandler handler, void *object, int type, int code,

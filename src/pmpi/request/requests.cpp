@@ -1,5 +1,6 @@
 #include "pmpi/request/requests.hpp"
 
+#include "pmpi/errors/file_errors.hpp"
 #include "pmpi/pt2pt/messages.hpp"
 
 namespace exeunt::pmpi {
@@ -26,7 +27,7 @@ void for_each_persistent(int count, const MPI_Request *handles, Action action) {
 
 int begin_request(Slot &slot, Forward forward, WaitTraits traits, const Object *object,
                   MPI_Request *request) {
-    const int error = forward();
+    const int error = call_on_file(forward, object);
     if (Request *record = Recorder{slot, request}(error)) set_wait(record->wait, traits, object);
     return error;
 }
@@ -35,7 +36,7 @@ int wait_on_engine(Slot &slot, Forward forward, const Object *object) {
     const bool is_file = object != nullptr && object->kind == Kind::file;
     set_wait(slot.wait, {.kind = DependencyKind::engine, .does_io = is_file},
              is_file ? nullptr : object);
-    return block(slot, forward);
+    return block(slot, [&] { return call_on_file(forward, object); });
 }
 
 int block_unmodelled(Slot &slot, Forward forward, LimitReason reason) {
