@@ -118,6 +118,10 @@ std::string place(const SourceFrame &frame) {
 
 std::string call_at(std::string_view call, const SourceFrame &frame) {
     std::string text(call);
+    // A script does not choose the large-count form: its binding does.
+    const std::size_t name_end = std::min(text.find('('), text.size());
+    if (frame.module.empty() && !frame.file.empty() && call.substr(0, name_end).ends_with("_c"))
+        text.erase(name_end - 2, 2);
     if (!frame.via.empty() && !is_same_name(call, frame.via)) text += " in " + frame.via;
     return text + " at " + place(frame);
 }

@@ -23,3 +23,4 @@ for level in serialized multiple; do
     EXEUNT_ON_DEADLOCK=defer mpiexec -n 2 "$JULIA" "$program" $level 2>log | grep 'with 2 ranks'
     grep 'in a finalizer at collector.jl:18' log
 done
+echo passed

@@ -49,6 +49,10 @@ UNIT_TEST(place, what_a_line_calls_is_named_only_if_that_says_more) {
               "MPI_Comm_dup(MPI_COMM_WORLD) at run.py:4");
     frame.via = "comm.allreduce";
     ck_assert(call_at("MPI_Comm_dup", frame) == "MPI_Comm_dup in comm.allreduce at run.py:4");
+    frame.via = "comm.irecv";
+    ck_assert(call_at("MPI_Irecv_c(tag 1)", frame) == "MPI_Irecv(tag 1) at run.py:4");
+    frame.module = "solver";
+    ck_assert(call_at("MPI_Irecv_c", frame) == "MPI_Irecv_c at run.py:4");
 }
 
 UNIT_TEST(place, a_callee_is_a_name_and_never_an_argument) {
