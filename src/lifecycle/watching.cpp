@@ -22,9 +22,9 @@ public:
     void (*abort_engine)(int status) = nullptr;
     watch::agent::Resolver *own_resolver = nullptr;
 
-    watch::RankState capture() override {
+    watch::RankState capture(const watch::CaptureScope &scope) override {
         return watch::capture_state({exiting, state.initialized() ? job().ranks.get() : 0,
-                                     state.sessions() > 0, several_nodes});
+                                     state.sessions() > 0, several_nodes, scope});
     }
     watch::RankDetail describe() override {
         watch::RankDetail detail = watch::describe_rank();

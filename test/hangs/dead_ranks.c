@@ -30,6 +30,16 @@
 // nodes: 2
 // args: 2
 // stderr: rank 2 died, and others wait for it
+//
+// run: alone_on_its_node
+// nodes: 2
+// args: 1
+// stderr: rank 1 died, and others wait for it
+//
+// run: root_alone_on_its_node
+// nodes: 2
+// args: 0
+// stderr: rank 0 died, and others wait for it
 #include "hidden_death.h"
 
 static void on_crash(int number) {

@@ -110,8 +110,26 @@ void Agent::take_messages() {
             setup_.channel->add_contact(*contact);
             save_neighbours();
         }
+        std::erase_if(closed_since_,
+                      [&](const auto &one) { return one.first.node == message->from; });
         relay_.receive(std::move(*message), now_);
     }
+}
+
+// A node that answers the ping is alive, whatever closed its connection.
+void Agent::find_dead_nodes() {
+    for (const SoleRank closed : setup_.liveness->take_closed()) {
+        closed_since_.emplace_back(closed, now_);
+        send(closed.node, Ping{});
+    }
+    std::erase_if(closed_since_, [&](const auto &one) {
+        const auto [node, rank] = one.first;
+        if (now_ - one.second < death_grace) return false;
+        report::debug_log("rank ", rank, " has died: its connection has been closed for ",
+                          now_ - one.second);
+        relay_.receive({node, Handoff{{final_state_of_dead(rank, node)}}}, now_);
+        return true;
+    });
 }
 
 void Agent::take_in() {
@@ -120,6 +138,7 @@ void Agent::take_in() {
     polled_.news = false;
     if (now_ >= next_poll_) {
         ranks_.find_deaths(now_);
+        if (setup_.liveness && !all_finalizing_) find_dead_nodes();
         polled_ = ranks_.poll();
         next_poll_ = now_ + setup_.settings.watch_delay;
     }

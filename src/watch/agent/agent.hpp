@@ -3,6 +3,7 @@
 #pragma once
 
 #include "watch/agent/channel/channel.hpp"
+#include "watch/agent/channel/liveness.hpp"
 #include "watch/agent/coordinator.hpp"
 #include "watch/agent/node/shm_ranks.hpp"
 
@@ -19,6 +20,7 @@ struct AgentSetup {
     std::vector<NodeRanks> node_ranks; // of all nodes, where this one may lead
     OnFault on_fault;
     bool takes_over = false; // from an agent that died, so the neighbours lack this one's address
+    std::unique_ptr<Liveness> liveness = {}; // only if this node or a neighbour has a single rank
 };
 
 class Agent final : Job {
@@ -40,6 +42,7 @@ private:
     void greet_neighbours();
     void save_neighbours();
     void take_messages();
+    void find_dead_nodes();
     void take_in();
     void serve_status();
     void pass_on_inquiry();
@@ -69,6 +72,7 @@ private:
     std::uint64_t status_asked_ = 0;
     std::uint64_t inquiry_taken_ = 0;
     std::set<std::uint64_t> claimed_subjects_;
+    std::vector<std::pair<SoleRank, Time>> closed_since_; // and not heard from again
     bool handed_over_ = false;
     std::atomic<bool> all_finalizing_ = false;
     std::atomic<bool> stopping_ = false;

@@ -134,17 +134,34 @@ void Coordinator::step(const SubtreeState &subtree) {
     }
 }
 
+bool Coordinator::looks_like_new_deadlock(const Snapshot &snapshot) const {
+    return looks_deadlocked(snapshot) &&
+           std::ranges::none_of(reported_proof_, [&](const auto &rank) {
+               const RankState &state = snapshot.ranks[rank.first];
+               return state.run_state == RunState::blocked && state.activity == rank.second;
+           });
+}
+
+// If the waits change again in between, some objects are missing. That only loses a proof, and
+// such waits have yet to stand still for one.
+Coordinator::Look Coordinator::take_narrow_look() {
+    Snapshot snapshot = take_snapshot(job_, scope_);
+    if (!std::exchange(scope_, CaptureScope::of_waits(snapshot)).covers(scope_))
+        snapshot = take_snapshot(job_, scope_);
+    return {std::move(snapshot), job_.now()};
+}
+
+Coordinator::Look Coordinator::take_whole_look() {
+    Snapshot snapshot = take_snapshot(job_);
+    return {std::move(snapshot), job_.now(), true};
+}
+
 void Coordinator::look(const SubtreeState &subtree) {
     const Time began = job_.now();
     const Time cpu_before = job_.cpu_used();
-    Snapshot snapshot = take_snapshot(job_);
-    const auto latest = std::make_shared<const Look>(Look{std::move(snapshot), job_.now()});
-    const bool suspicious =
-        looks_deadlocked(latest->snapshot) &&
-        std::ranges::none_of(reported_proof_, [&](const auto &rank) {
-            const RankState &state = latest->snapshot.ranks[rank.first];
-            return state.run_state == RunState::blocked && state.activity == rank.second;
-        });
+    const auto latest =
+        std::make_shared<const Look>(previous_ ? take_whole_look() : take_narrow_look());
+    const bool suspicious = looks_like_new_deadlock(latest->snapshot);
     log_snapshot(subtree, latest->snapshot, suspicious);
     const Time cost = job_.cpu_used() - cpu_before;
     schedule_.looked(subtree, suspicious, latest->finished, cost);
@@ -194,6 +211,9 @@ bool Coordinator::compare(const Look &before, const Look &after, Time began) {
     const bool find_stall = settings_.stall > Time(0) && apart >= settings_.stall;
     const Findings findings =
         analyse(before.snapshot, after.snapshot, {.apart = in_ms(apart), .find_stall = find_stall});
+    // A narrow snapshot shows only that a whole one is worth taking.
+    if (findings.verdict != Verdict::none && !after.is_whole)
+        return compare(before, take_whole_look(), began);
     const Time waited = apart + settings_.watch_delay;
     debug_log("verdict: ", verdict_name(findings), ", from snapshots ", apart, " apart in which ",
               findings.stuck.size(), " ranks are stuck",
@@ -257,7 +277,7 @@ void Coordinator::report(const Snapshot &snapshot, const Findings &findings, Out
 // snapshots need no time between them for the engine to make progress.
 void Coordinator::hurry() {
     const Time cpu_before = job_.cpu_used();
-    const Snapshot before = take_snapshot(job_);
+    const Snapshot before = take_narrow_look().snapshot;
     Relief relief = Relief::no_free;
     Time cost = job_.cpu_used() - cpu_before;
     if (looks_deadlocked(before)) {

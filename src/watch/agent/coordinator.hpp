@@ -22,12 +22,16 @@ private:
     struct Look {
         Snapshot snapshot;
         Time finished;
+        bool is_whole = false;
     };
     using LookPointer = std::shared_ptr<const Look>;
     // A rank and its activity: the rank has not moved for as long as both are the same.
     using Standstill = std::vector<std::pair<int, std::uint64_t>>;
 
     [[nodiscard]] Time look_due(const SubtreeState &subtree) const;
+    [[nodiscard]] bool looks_like_new_deadlock(const Snapshot &snapshot) const;
+    Look take_narrow_look();
+    Look take_whole_look();
     void look(const SubtreeState &subtree);
     void hurry();
     bool compare(const Look &before, const Look &after, Time began);
@@ -46,7 +50,8 @@ private:
     // At most two snapshots, from which stalls are timed: the oldest in which some rank was in the
     // call that it is still in, and the latest in which another rank had begun to wait.
     std::vector<LookPointer> baselines_;
-    LookPointer previous_; // kept only if it looked like a deadlock
+    LookPointer previous_;                            // kept only if it looked like a deadlock
+    CaptureScope scope_ = CaptureScope::of_waits({}); // of the last narrow snapshot
     Standstill reported_proof_;
     Standstill reported_stall_;
     int undecided_deferrals_ = 0;

@@ -4,11 +4,12 @@
 
 namespace exeunt::watch::agent {
 
-Snapshot take_snapshot(Job &job) {
+Snapshot take_snapshot(Job &job, const CaptureScope &scope) {
     const auto patience_ms = static_cast<std::uint32_t>(
         std::clamp<std::uint64_t>(std::uint64_t{4} * std::exchange(job.slowest_capture_ms, 0),
                                   patience::capture_ms, patience::longest_capture_ms));
-    const auto answers = job.ask({.topic = Topic::capture, .patience_ms = patience_ms});
+    const auto answers =
+        job.ask({.topic = Topic::capture, .patience_ms = patience_ms, .payload = encode(scope)});
     Snapshot snapshot = job.blank_snapshot();
     for (const Answer &answer : answers) {
         if (answer.rank < 0 || answer.rank >= std::ssize(snapshot.ranks) || answer.node < 0 ||

@@ -26,7 +26,7 @@ public:
     std::uint32_t slowest_capture_ms = 0;
 };
 
-Snapshot take_snapshot(Job &job);
+Snapshot take_snapshot(Job &job, const CaptureScope &scope = {});
 
 // How long a rank may take over an answer before it counts as unwatched.
 namespace patience {

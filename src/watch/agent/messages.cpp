@@ -14,7 +14,7 @@ struct Sealed {
 
 std::uint32_t protocol_version() {
     return wire::version_of<std::variant<Settings, RankState, RankDetail, SenderQuery, Sent, Sealed,
-                                         Fragment, Introduction>>();
+                                         Fragment, Introduction, CaptureScope>>();
 }
 
 FinalState final_state_of_dead(int rank, int node) {

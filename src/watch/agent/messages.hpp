@@ -29,7 +29,7 @@ constexpr std::size_t longest_answer = std::size_t{16} << 20; // of one rank
 constexpr std::size_t longest_message = std::size_t{1} << 30; // between agents
 
 enum class Topic : std::uint8_t {
-    capture,         // answered with a RankState
+    capture,         // answered with a RankState, for the CaptureScope in its payload
     describe,        // with a RankDetail
     senders,         // with what find_sent gives for the SenderQuery in its payload
     resolve,         // by the rank's Resolver; the rest are only acknowledged
@@ -46,7 +46,7 @@ struct Question {
     Topic topic = Topic::capture;
     std::uint32_t patience_ms = 0; // for a rank's answer
     std::vector<int> ranks = {};   // ascending; empty for all
-    std::string payload = {};      // of Topic::senders and Topic::resolve
+    std::string payload = {};      // of a capture, senders and resolve
     bool alone = false;            // do not pass it on: the asker asks this node's children itself
 };
 

@@ -85,7 +85,8 @@ private:
     std::string failure_;
     std::unique_ptr<NodeShm> shm_;
     RankShm *rank_shm_ = nullptr;
-    std::unique_ptr<Channel> channel_; // until the agent has it
+    std::unique_ptr<Channel> channel_; // these two until the agent has them
+    std::unique_ptr<Liveness> liveness_;
     std::unique_ptr<Responder> responder_;
     std::mutex agent_lock_; // the responder may start it
     std::unique_ptr<Agent> agent_;
@@ -159,6 +160,8 @@ bool RankService::start(Bootstrap &bootstrap, bool same_release) {
     if (layout.nodes > 1 && !all_succeeded(bootstrap)) return false;
 
     adopt_settings_of_rank_0(bootstrap);
+    if (leads && layout.nodes > 1)
+        liveness_ = connect_sole_ranks(bootstrap, news.token, settings_.net_devices);
     if (leads) attempt([&] { start_agent(std::move(node_ranks).value()); });
     return all_succeeded(bootstrap);
 }
@@ -198,7 +201,7 @@ void RankService::start_agent(std::vector<NodeRanks> node_ranks, bool takes_over
     const std::scoped_lock held(agent_lock_);
     agent_ = std::make_unique<Agent>(AgentSetup{*shm_, *rank_shm_, subject_.resolver(), settings_,
                                                 std::move(channel_), std::move(node_ranks),
-                                                on_fault(), takes_over});
+                                                on_fault(), takes_over, std::move(liveness_)});
 }
 
 void RankService::stop_agent() {

@@ -3,6 +3,7 @@
 
 #include "util/settings.hpp"
 #include "watch/schema/call_sequence.hpp"
+#include "watch/schema/capture_scope.hpp"
 #include "watch/schema/senders.hpp"
 #include "watch/schema/snapshot.hpp"
 
@@ -44,7 +45,7 @@ struct InquiryReply;
 class WatchedRank {
 public:
     virtual ~WatchedRank() = default;
-    virtual RankState capture() = 0; // all but `rank` and `node`
+    virtual RankState capture(const CaptureScope &scope) = 0; // all but `rank` and `node`
     virtual RankDetail describe() = 0;
     virtual std::vector<Sent> find_sent(const SenderQuery & /*query*/) { return {}; }
 

@@ -4,6 +4,8 @@ libcore_la_SOURCES += \
 	src/watch/agent/channel/channel.hpp \
 	src/watch/agent/channel/fragments.cpp \
 	src/watch/agent/channel/fragments.hpp \
+	src/watch/agent/channel/liveness.cpp \
+	src/watch/agent/channel/liveness.hpp \
 	src/watch/agent/channel/ucx_channel.cpp \
 	src/watch/agent/channel/ucx_library.cpp \
 	src/watch/agent/channel/ucx_library.hpp \

@@ -32,7 +32,8 @@ public:
     Capture(const Tracker &tracked, const RankProcess &process)
         : tracked_(tracked), process_(process) {}
 
-    RankState whole(const CaptureOptions &options) {
+    RankState state(const CaptureOptions &options) {
+        is_whole_ = options.scope.is_whole;
         const std::vector<Slot *> slots = tracked_.slots.all();
         const std::vector<std::uint64_t> sequences = sequences_of(slots);
         for (std::size_t index = 0; index < slots.size(); index++) {
@@ -71,6 +72,7 @@ public:
             rank_.ledger.clear();
             rank_.locks.clear();
         }
+        options.scope.narrow(rank_);
         return std::move(rank_);
     }
 
@@ -144,14 +146,15 @@ private:
         });
     }
 
-    // The count changes in three more captures after a handler has returned. The thread must first
-    // drain what has piled up, and its peers must run after that, which one interval cannot show.
+    // The count changes in three more whole captures after a handler has returned; narrow ones may
+    // come with no time between. The thread must first drain what has piled up, and its peers must
+    // run after that, which one interval cannot show.
     std::uint64_t count_interruptions(Slot &slot) const {
         constexpr std::uint64_t period = 4;
         if (process_.may_be_in_signal_handler(slot)) {
             slot.interruptions = (slot.interruptions / period + 1) * period;
             slot.was_in_handler = true;
-        } else if (slot.was_in_handler) {
+        } else if (slot.was_in_handler && is_whole_) {
             slot.interruptions = slot.interruptions + 1;
             slot.was_in_handler = slot.interruptions % period != period - 1;
         }
@@ -250,6 +253,7 @@ private:
     const Tracker &tracked_;
     const RankProcess &process_;
     std::vector<Slot *> blocked_;
+    bool is_whole_ = true;
     Polling polling_;
     RankState rank_;
 };
@@ -258,7 +262,7 @@ private:
 
 RankState capture_state(const CaptureOptions &options, const Tracker &tracked,
                         const RankProcess &process) {
-    return Capture(tracked, process).whole(options);
+    return Capture(tracked, process).state(options);
 }
 
 RankState capture_world_objects() {

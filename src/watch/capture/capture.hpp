@@ -2,6 +2,7 @@
 #pragma once
 
 #include "watch/capture/rank_process.hpp"
+#include "watch/schema/capture_scope.hpp"
 #include "watch/track/tracker.hpp"
 
 namespace exeunt::watch {
@@ -13,6 +14,7 @@ struct CaptureOptions {
     int world_size = 0; // once the world model has started, and with it finalize's barrier
     bool has_session = false;
     bool several_nodes = false;
+    CaptureScope scope = {};
 };
 
 // All but `rank` and `node`.

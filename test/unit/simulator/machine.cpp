@@ -77,8 +77,15 @@ void Machine::deliver(std::size_t index) {
         return requests_[send].rank == chosen.rank && requests_[send].op.peer == chosen.op.peer;
     });
     ranks_[chosen.op.peer].unexpected.push_back(*oldest);
+    requests_[*oldest].arrived = true;
+    for (const int rank : {chosen.rank, chosen.op.peer}) ++ranks_[rank].carried;
     in_flight_.erase(oldest);
     match(chosen.op.peer);
+}
+
+// A sender's kernel holds them until the receiver's has acknowledged them.
+bool Machine::has_bytes_under_way(int rank) const {
+    return std::ranges::any_of(in_flight_, [&](int send) { return requests_[send].rank == rank; });
 }
 
 void Machine::match(int rank) {
@@ -203,7 +210,9 @@ bool Machine::completes(const Operation &request) const {
     if (request.cancelled) return true;
     // The buffers of a receiver that is in a signal handler may be full.
     if (op.verb == Verb::send)
-        return (op.eager && !threads_[op.peer].in_handler) || request.matched >= 0;
+        return (op.eager && !threads_[op.peer].in_handler &&
+                (request.arrived || !program_->has_network || op.peer == request.rank)) ||
+               request.matched >= 0;
     if (op.verb == Verb::receive) return request.matched >= 0;
     if (op.verb == Verb::collective) return collective_completes(request);
     if (op.verb == Verb::group_collective) return met_.contains({op.peer, op.object});

@@ -56,6 +56,8 @@ public:
         return threads_[thread].awaited;
     }
     [[nodiscard]] ReceiveStatus status_of(int request) const;
+    [[nodiscard]] bool has_bytes_under_way(int rank) const;
+    [[nodiscard]] std::uint64_t messages_carried(int rank) const { return ranks_[rank].carried; }
 
     // The calls that a rank has begun, and those that have returned.
     [[nodiscard]] std::uint64_t steps(int rank) const { return ranks_[rank].steps; }
@@ -74,6 +76,7 @@ private:
         bool done = false;      // its thread has seen it complete
         bool collected = false; // a call has returned it
         bool cancelled = false;
+        bool arrived = false;
         int matched = -1; // the other end of a message
     };
 
@@ -88,6 +91,7 @@ private:
 
     struct Process {
         std::uint64_t steps = 0;
+        std::uint64_t carried = 0; // messages that have arrived, from it or at it
         bool exited = false;
         std::vector<int> receives;   // posted, oldest first
         std::vector<int> unexpected; // sends that have arrived, oldest first

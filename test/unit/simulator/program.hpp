@@ -77,6 +77,8 @@ struct Program {
     bool polls_waitall = false; // as pmpi/request/polled_waitall.cpp does where it can
     bool has_signals = false;
     bool forgets_freed = false;
+    bool exits_are_deaths = false; // such a rank leaves no state
+    bool has_network = false; // each rank is a node, and a buffered send waits until it has arrived
     std::size_t ledger_lines = 1; // these two are powers of two
     std::size_t shared_lines = 1;
 

@@ -232,6 +232,11 @@ bool TrackedJob::Rank::holds_up_finalize(int tid) const {
     return tid == tid_of(number) || tid == tid_of(machine.joined_by(number));
 }
 
+NetworkUse TrackedJob::Rank::network_use() const {
+    return {machine.has_bytes_under_way(number) ? LimitReason::network_busy : LimitReason::none,
+            machine.messages_carried(number)};
+}
+
 TrackedJob::TrackedJob(const Program &program, const Machine &machine)
     : program_(program), machine_(machine), fibers_(program.threads.size()) {
     for (int rank = 0; rank < program.ranks; ++rank) ranks_.emplace_back(program, machine, rank);
@@ -263,11 +268,16 @@ RankState TrackedJob::capture(int rank) {
     switch_to(rank);
     const bool exited = machine_.has_exited(rank);
     if (!exited && ranks_[rank].program_threads().empty()) return {.rank = rank}; // finalized
+    // A death counts only once what the rank sent has arrived.
+    if (exited && program_.exits_are_deaths)
+        return machine_.has_bytes_under_way(rank)
+                   ? RankState{.rank = rank}
+                   : RankState{.rank = rank, .run_state = RunState::exited, .died = true};
     // Only with a session may a second thread go on while the first finalizes.
     const bool has_session = ranks_[rank].program_threads().size() > 1 &&
                              machine_.ops_done(rank) + 1 >= program_.threads[rank].ops.size();
-    RankState state =
-        capture_state({exited, program_.ranks, has_session}, ranks_[rank].tracker, ranks_[rank]);
+    RankState state = capture_state({exited, program_.ranks, has_session, program_.has_network},
+                                    ranks_[rank].tracker, ranks_[rank]);
     state.rank = rank;
     if (exited) state.run_state = RunState::exited;
     return state;

@@ -34,7 +34,7 @@ private:
 
         [[nodiscard]] LimitReason what_could_wake(std::span<const int> threads) const override;
         [[nodiscard]] bool holds_up_finalize(int tid) const override;
-        [[nodiscard]] NetworkUse network_use() const override { return {}; }
+        [[nodiscard]] NetworkUse network_use() const override;
 
         const Program &program;
         const Machine &machine;

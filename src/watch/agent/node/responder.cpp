@@ -116,7 +116,7 @@ std::optional<std::string> Responder::answer(const Question &question) {
     const std::string done = "+";
     switch (question.topic) {
     case Topic::capture:
-        return capture();
+        return capture(decode<CaptureScope>(question.payload).value_or(CaptureScope{}));
     case Topic::describe:
         return describe();
     case Topic::senders:
@@ -137,9 +137,9 @@ std::optional<std::string> Responder::answer(const Question &question) {
     return std::nullopt;
 }
 
-std::string Responder::capture() {
+std::string Responder::capture(const CaptureScope &scope) {
     const bool exited = rank_shm_.presence == Presence::lingering;
-    RankState state = subject_.capture();
+    RankState state = subject_.capture(scope);
     if (exited) {
         state.run_state = RunState::exited;
         state.waits.clear();

@@ -30,7 +30,7 @@ private:
     [[nodiscard]] bool claim_dead_agent();
     void respond(std::uint64_t serial);
     std::optional<std::string> answer(const Question &question);
-    std::string capture();
+    std::string capture(const CaptureScope &scope = {});
     std::string describe();
     void join();
 

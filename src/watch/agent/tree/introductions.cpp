@@ -1,8 +1,10 @@
 #include "watch/agent/tree/introductions.hpp"
 
+#include "util/job.hpp"
 #include "watch/agent/tree/tree.hpp"
 
 #include <algorithm>
+#include <system_error>
 
 namespace exeunt::watch::agent {
 
@@ -65,6 +67,41 @@ std::optional<std::vector<NodeRanks>> introduce(Bootstrap &bootstrap, Channel &c
     if (layout.node != deputy_node) return result({});
     std::ranges::copy(parent.node_ranks, std::back_inserter(upwards.node_ranks));
     return result(upwards.node_ranks);
+}
+
+std::unique_ptr<Liveness> connect_sole_ranks(Bootstrap &bootstrap, const Token &token,
+                                             const std::string &devices) {
+    const Bootstrap::Layout layout = bootstrap.layout();
+    const Tree tree{layout.nodes};
+    const auto overseer_of = [&](int node) {
+        return node == root_node ? deputy_node : tree.parent(node);
+    };
+    std::vector<int> neighbours = tree.children(layout.node);
+    if (layout.node != root_node) neighbours.push_back(tree.parent(layout.node));
+
+    // An engine that tolerates faults tells the program of a death, so the watch need not know.
+    const bool is_sole = layout.local_ranks == 1 && !job().ranks_may_fail;
+    std::size_t overseen = 0;
+    std::erase_if(neighbours, [&](int node) {
+        const bool connects = is_sole && overseer_of(layout.node) == node;
+        const bool is_overseen = bootstrap.exchange(node, connects ? "+" : "-") == "+";
+        overseen += is_overseen ? 1 : 0;
+        return !connects && !is_overseen;
+    });
+    if (neighbours.empty()) return nullptr;
+
+    std::unique_ptr<Liveness> liveness;
+    try {
+        liveness = std::make_unique<Liveness>(token, devices, overseen);
+    } catch (const std::system_error &) { // NOLINT(bugprone-empty-catch): the others still wait
+    }
+    const std::string own = encode(liveness ? liveness->endpoints() : std::vector<Endpoint>());
+    for (const int node : neighbours) {
+        const auto theirs = decode<std::vector<Endpoint>>(bootstrap.exchange(node, own));
+        if (liveness && theirs && is_sole && node == overseer_of(layout.node))
+            liveness->connect(*theirs, {layout.node, layout.rank});
+    }
+    return liveness;
 }
 
 } // namespace exeunt::watch::agent

@@ -32,7 +32,7 @@ public:
             state.activity = sequence.count();
         }
 
-        RankState capture() override {
+        RankState capture(const CaptureScope & /*scope*/) override {
             if (capture_fails) throw std::bad_alloc();
             const std::scoped_lock held(lock);
             return state;
@@ -40,7 +40,7 @@ public:
         RankDetail describe() override { return {}; }
         Resolver &resolver() override { return *this; }
         Vote prepare(const DeferredFree & /*deferred_free*/) override {
-            const RankState now = capture();
+            const RankState now = capture({});
             return !now.waits.empty() && now.waits[0].can_defer ? Vote::joined : Vote::agreed;
         }
         void settle(const DeferredFree & /*deferred_free*/, bool commit,

@@ -32,16 +32,38 @@ struct Run {
 
     // Rank by rank in any order, while the job takes up to so many steps between any two.
     Snapshot sweep(int most_steps) {
-        Snapshot snapshot = {1, std::vector<RankState>(program.ranks)};
+        Snapshot snapshot = {program.has_network ? program.ranks : 1,
+                             std::vector<RankState>(program.ranks)};
         std::vector<int> left;
         for (int rank = 0; rank < program.ranks; ++rank) left.push_back(rank);
         while (!left.empty()) {
             const int rank = dice.pick(left);
             std::erase(left, rank);
             snapshot.ranks[rank] = tracked.capture(rank);
+            if (program.has_network) snapshot.ranks[rank].node = rank;
             advance(most_steps);
         }
         return snapshot;
+    }
+
+    // Two snapshots at random paces, with a random number of steps between them.
+    Findings look_while_moving(std::chrono::seconds apart) {
+        const int pace = dice.below(3) * 4;
+        const Snapshot before = sweep(pace);
+        machine.set_clock(true);
+        advance(dice.one_in(2) ? 4 : 30);
+        machine.set_clock(false);
+        last = sweep(pace);
+        if (dice.one_in(8)) last.ranks[dice.below(program.ranks)] = {};
+        return analyse(before, last,
+                       {.apart = apart, .rules_only = program.strict_engine && dice.one_in(2)});
+    }
+
+    // The coordinator takes a whole snapshot only after a narrow one that shows something.
+    [[nodiscard]] Snapshot narrowed() const {
+        Snapshot narrow = last;
+        for (RankState &state : narrow.ranks) CaptureScope::of_waits(last).narrow(state);
+        return narrow;
     }
 
     // With every thread polling in between, and nothing else left to happen.
@@ -106,19 +128,9 @@ UNIT_TEST(analysis_property, every_proof_from_a_moving_job_is_true) {
     for (int seed = 0; seed < program_count(); ++seed) {
         Run run(seed);
         for (int look = 0; look < looks_per_run; ++look) {
-            const int pace = run.dice.below(3) * 4;
-            const Snapshot before = run.sweep(pace);
-            run.machine.set_clock(true);
-            run.advance(run.dice.one_in(2) ? 4 : 30);
-            run.machine.set_clock(false);
-            run.last = run.sweep(pace);
-            if (run.dice.one_in(8)) run.last.ranks[run.dice.below(run.program.ranks)] = {};
-
-            const bool rules_only = run.program.strict_engine && run.dice.one_in(2);
-            const Findings findings =
-                analyse(before, run.last, {.apart = 1s, .rules_only = rules_only});
+            const Findings findings = run.look_while_moving(1s);
             if (findings.verdict == Verdict::none) continue;
-            EXPECT_PROPERTY(looks_deadlocked(run.last));
+            EXPECT_PROPERTY(looks_deadlocked(run.last) && looks_deadlocked(run.narrowed()));
             run.expect_true(findings);
             ++proofs;
             while_others_run += count_with(run.last, RunState::running) > 0 ? 1 : 0;
@@ -127,6 +139,34 @@ UNIT_TEST(analysis_property, every_proof_from_a_moving_job_is_true) {
     }
     ck_assert_int_gt(proofs, program_count() / 5);
     ck_assert_int_gt(while_others_run, program_count() / 50);
+}
+
+UNIT_TEST(analysis_property, every_proof_beside_a_dead_rank_or_over_a_network_is_true) {
+    int beside_dead = 0;
+    int of_sends_over_network = 0;
+    const auto is_in_send = [](const RankState &state) {
+        return !state.waits.empty() &&
+               state.waits[0].dependencies[0].kind == DependencyKind::send &&
+               state.waits[0].dependencies[0].sync == SyncKind::loose;
+    };
+    for (int seed = 0; seed < program_count(); ++seed) {
+        Run run(seed);
+        std::vector<Op> &ops = run.program.threads[run.dice.below(run.program.ranks)].ops;
+        run.program.exits_are_deaths = seed % 2 == 0 && !ops.empty();
+        run.program.has_network = seed % 4 != 0;
+        if (run.program.exits_are_deaths) ops[run.dice.below(ops.size())] = {Verb::exit};
+        for (int look = 0; look < looks_per_run; ++look) {
+            const Findings findings = run.look_while_moving(3s);
+            if (findings.verdict == Verdict::none) continue;
+            run.expect_true(findings);
+            beside_dead += std::ranges::any_of(run.last.ranks, &RankState::died) ? 1 : 0;
+            of_sends_over_network +=
+                run.program.has_network && is_in_send(run.last.ranks[findings.stuck[0]]) ? 1 : 0;
+            break;
+        }
+    }
+    ck_assert_int_gt(beside_dead, program_count() / 10);
+    ck_assert_int_gt(of_sends_over_network, program_count() / 200);
 }
 
 UNIT_TEST(analysis_property, every_hang_is_reported_and_proved_if_the_ranks_can_know) {
