@@ -34,6 +34,8 @@ test_unit_unit_SOURCES = \
 	test/unit/util/threads_test.cpp \
 	test/unit/watch/agent/channel_test.cpp \
 	test/unit/watch/agent/coordinator_test.cpp \
+	test/unit/watch/agent/large_jobs.hpp \
+	test/unit/watch/agent/merged_answers_test.cpp \
 	test/unit/watch/agent/messages_test.cpp \
 	test/unit/watch/agent/node_shm_test.cpp \
 	test/unit/watch/agent/rank_states.hpp \

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "watch/agent/service.hpp"
+#include "watch/agent/tree/merged_answers.hpp"
 #include "watch/schema/wire.hpp"
 
 #include <chrono>
@@ -50,16 +51,9 @@ struct Question {
     bool alone = false;            // do not pass it on: the asker asks this node's children itself
 };
 
-struct Answer {
-    int rank = 0;
-    int node = 0;
-    std::string bytes = {};       // empty if it gave none; nodes on the way pass them on unread
-    std::uint32_t capture_ms = 0; // how long its last capture took, even if that was too late
-};
-
 struct Answers {
     std::uint64_t serial = 0;
-    std::vector<Answer> answers = {};
+    MergedAnswers answers = {};
 };
 
 // Whether the ranks of a subtree wait or move. A node sends it to its parent when it changes.

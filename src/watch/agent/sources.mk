@@ -43,6 +43,8 @@ libcore_la_SOURCES += \
 	src/watch/agent/status_client.hpp \
 	src/watch/agent/tree/introductions.cpp \
 	src/watch/agent/tree/introductions.hpp \
+	src/watch/agent/tree/merged_answers.cpp \
+	src/watch/agent/tree/merged_answers.hpp \
 	src/watch/agent/tree/relay.cpp \
 	src/watch/agent/tree/relay.hpp \
 	src/watch/agent/tree/tree.hpp \

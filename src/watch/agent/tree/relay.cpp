@@ -105,8 +105,7 @@ void Relay::pass_down(int node, bool alone) {
 
 void Relay::on(int from, Answers &answers, Time /*now*/) {
     if (!pending_ || answers.serial != pending_->question.serial) return;
-    if (pending_->awaited.erase(from) != 0)
-        std::ranges::move(answers.answers, std::back_inserter(pending_->answers));
+    if (pending_->awaited.erase(from) != 0) pending_->from_below.add(std::move(answers.answers));
 }
 
 void Relay::finish() {
@@ -114,10 +113,14 @@ void Relay::finish() {
         report::debug_log("node ", node, " is unreachable: it gave no answer in time");
     silent_.merge(pending_->awaited);
     answer_from_final_states();
-    if (asking())
-        result_ = std::move(pending_->answers);
-    else
-        send_(pending_->asker, Answers{pending_->question.serial, std::move(pending_->answers)});
+    MergedAnswers &merged = pending_->from_below;
+    if (asking()) {
+        result_ = merged.expand(longest_message);
+        std::ranges::move(pending_->answers, std::back_inserter(result_));
+    } else {
+        merged.add(std::move(pending_->answers));
+        send_(pending_->asker, Answers{pending_->question.serial, std::move(merged)});
+    }
     pending_.reset();
 }
 

@@ -76,7 +76,8 @@ private:
         Time deadline;
         bool ranks_awaited = true;
         std::set<int> awaited = {};
-        std::vector<Answer> answers = {};
+        std::vector<Answer> answers = {}; // that this node gives
+        MergedAnswers from_below = {};
     };
 
     void on(int from, Contact &contact, Time now);

@@ -53,7 +53,7 @@ UNIT_TEST(messages, a_message_needs_the_token) {
 }
 
 UNIT_TEST(messages, a_message_that_is_cut_or_padded_is_refused) {
-    const std::string bytes = seal(secret, {1, Answers{9, {{0, 0, "state"}, {1, 0, "other"}}}});
+    const std::string bytes = seal(secret, {1, Answers{9, {.unmerged = {{0, 0, "state"}}}}});
     ck_assert(unseal(secret, bytes));
     for (std::size_t size = 0; size < bytes.size(); size++)
         ck_assert(!unseal(secret, bytes.substr(0, size)));

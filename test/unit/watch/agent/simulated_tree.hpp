@@ -15,8 +15,10 @@ public:
         std::size_t bytes = 0;
     };
 
-    // Every rank answers every question with `answer`.
-    SimulatedTree(Tree tree, int ranks_per_node, std::string answer = "here")
+    using AnswerOf = std::function<std::string(int rank)>; // to every question
+
+    SimulatedTree(
+        Tree tree, int ranks_per_node, AnswerOf answer = [](int /*rank*/) { return "here"; })
         : answer_(std::move(answer)) {
         for (int node = 0; node < tree.nodes; node++)
             nodes_.emplace_back(*this, tree, node, ranks_per_node);
@@ -67,7 +69,7 @@ private:
             std::vector<Answer> answers;
             for (int rank = node * ranks; rank < (node + 1) * ranks; rank++)
                 if (wanted.empty() || std::ranges::binary_search(wanted, rank))
-                    answers.push_back({rank, node, job.answer_});
+                    answers.push_back({rank, node, job.answer_(rank)});
             return answers;
         }
 
@@ -102,7 +104,7 @@ private:
     }
 
     static constexpr Token token{0x8f3a'61c2'9d04'7be5, 0xc417'e9a0'52b8'3d6f};
-    std::string answer_;
+    AnswerOf answer_;
     std::deque<Node> nodes_;
     std::vector<std::pair<int, std::string>> in_flight_;
     Time now_{0};
