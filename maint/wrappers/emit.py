@@ -87,13 +87,26 @@ def check_outputs_are_handled(function: Function, rule: Rule) -> None:
                          "that its rule does not handle")
 
 
+def replaceable(function: Function, action: str) -> list[Parameter]:
+    """Any action may put a status of its own in place of MPI_STATUS_IGNORE."""
+    return [one for one in function.parameters
+            if one.written_type == "MPI_Status" or re.search(rf" &{one.name}\b", action)]
+
+
 def forwarder(function: Function, action: str) -> str:
-    # Any action may put a status of its own in place of MPI_STATUS_IGNORE.
-    replaceable = "".join(f", &{one.name}" for one in function.parameters
-                          if one.written_type == "MPI_Status"
-                          or re.search(rf" &{one.name}\b", action))
-    return (f"[[maybe_unused]] const auto forward = [={replaceable}] "
+    captures = "".join(f", &{one.name}" for one in replaceable(function, action))
+    return (f"[[maybe_unused]] const auto forward = [={captures}] "
             f"{{ return api.{function.name}({arguments_of(function)}); }};")
+
+
+def noted_forwarder(function: Function, action: str) -> str:
+    """Reads the arguments back from the slot, which frees their registers for the action."""
+    own = replaceable(function, action)
+    values = ", ".join(one.name if one in own
+                       else f"slot->arguments.get<decltype({one.name})>({place})"
+                       for place, one in enumerate(function.parameters))
+    return (f"const auto forward = [slot{''.join(f', &{one.name}' for one in own)}] "
+            f"{{ return api.{function.name}({values}); }};")
 
 
 def arguments_of(function: Function) -> str:
@@ -126,24 +139,32 @@ def full_body(function: Function, rule: Rule, caller: str) -> list[str]:
             f"return result_of({info}, {action.replace('(...', '(slot, forward', 1)});"]
 
 
-def fast_body(function: Function, rule: Rule, action: str) -> list[str]:
-    opening = f"Opening{{*slot, calls::{function.name}, EXEUNT_CALLER}}"
-    lines = [forwarder(function, action),
-             f"const auto full_path = [=, caller = EXEUNT_CALLER] {{ return full_{function.name}"
-             f"({arguments_of(function)}, caller); }};",
-             "Slot *const slot = idle_slot();",
-             "if (slot == nullptr) [[unlikely]] return full_path();",
-             note_arguments(function, "slot->")]
-    if action:
-        action = action.replace("(...", f"({opening}, forward, full_path", 1)
-    else:
-        for name, lookup in datatypes(function, rule, "find_live").items():
-            lines += [lookup, f"if ({name} == nullptr) [[unlikely]] return full_path();"]
-        if outputs(function):  # its record needs the user's place
-            lines.append("if (symbolize::has_readers) [[unlikely]] return full_path();")
-        lines.append(f"const DirectEntry entry({opening}, false);")
-        action = rule.directives["does"].replace("(...", "(*slot, forward", 1)
-    return [*lines, f"return result_of(calls::{function.name}, {expand(action, function, rule)});"]
+def to_full_path(function: Function) -> str:
+    return f"[[unlikely]] return full_{function.name}({arguments_of(function)}, EXEUNT_CALLER);"
+
+
+def owned_body(function: Function, rule: Rule) -> list[str]:
+    attempt = expand(rule.directives["fast"], function, rule)
+    attempt = attempt.replace("(...", f"(calls::{function.name}, EXEUNT_CALLER")
+    return [f"if (!({attempt})) {to_full_path(function)}", "return MPI_SUCCESS;"]
+
+
+def fast_body(function: Function, rule: Rule) -> list[str]:
+    action = expand(rule.directives["does"], function, rule)
+    records = {name: f"Object *const {name} = find_live<Kind::{name}>({one.name});"
+               for type, name in OPERANDS.items() for one in inputs(function, type)[:1]}
+    full_path = to_full_path(function)
+    lines = ["Slot *const slot = idle_slot();",
+             f"if (slot == nullptr || symbolize::has_readers) {full_path}"]
+    for name, lookup in (records | datatypes(function, rule, "find_live")).items():
+        lines += [lookup, f"if ({name} == nullptr) {full_path}"]
+    # No fast call that makes an object or a request waits.
+    may_block = str(not outputs(function) or "completes" in rule.classes()).lower()
+    opening = f"{{*slot, calls::{function.name}, EXEUNT_CALLER}}"
+    return [*lines, f"const DirectEntry entry({opening}, {may_block});",
+            note_arguments(function, "slot->"), noted_forwarder(function, action),
+            f"return result_of(calls::{function.name}, "
+            f"{action.replace('(...', '(*slot, forward', 1)});"]
 
 
 def definition(head: str, body: list[str]) -> str:
@@ -154,13 +175,13 @@ def wrapper(function: Function, rule: Rule, has_profiling_name: bool) -> str:
     declared = ", ".join(one.declaration for one in function.parameters)
     symbol = function.symbol
     defined = "P" + symbol if has_profiling_name else symbol
-    fast = rule.fast_action()
-    hot = fast is not None or ("hot" in rule.directives and rule.form != "persistent")
+    hot = "fast" in rule.directives and rule.form != "persistent"
     head = f"EXEUNT_EXPORT {'EXEUNT_HOT ' if hot else ''}int {defined}({declared})"
-    if fast is not None:
+    if hot:
         text = definition(f"[[gnu::noinline]] EXEUNT_HOT static int full_{function.name}"
                           f"({declared}, Caller caller)", full_body(function, rule, "caller"))
-        text += definition(head, fast_body(function, rule, fast))
+        text += definition(head, (owned_body if "owns" in rule.directives else fast_body)(
+            function, rule))
     else:
         text = definition(head, full_body(function, rule, "EXEUNT_CALLER"))
     if has_profiling_name:

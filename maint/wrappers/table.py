@@ -3,8 +3,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 FORMS = {"blocking": "{}", "nonblocking": "I{}", "persistent": "{}_init"}
-DIRECTIVES = {"does", "passes", "owns", "forms", "anytime", "types", "keeps", "hot", "fast",
-              "fast-blocking", "class", "twin", "root-only"}
+DIRECTIVES = {"does", "passes", "owns", "forms", "anytime", "types", "keeps", "fast",
+              "class", "twin", "root-only"}
 
 
 @dataclass
@@ -18,11 +18,6 @@ class Rule:
 
     def classes(self) -> list[str]:
         return self.directives.get("class", "").split() if self.form == "blocking" else []
-
-    def fast_action(self) -> str | None:
-        if self.form == "blocking" and "fast-blocking" in self.directives:
-            return self.directives["fast-blocking"]
-        return None if self.form == "persistent" else self.directives.get("fast")
 
 
 def name_in_form(name: str, form: str) -> str:

@@ -22,7 +22,7 @@ Entry::Route Entry::find_route(const CallInfo &call, Caller caller, When when) {
     if (!nested) return Route::direct;
     // The outer call is not watched from here on: the user's code is running in it.
     slot.unblock();
-    slot.inside_engine.push_back(slot.suspend());
+    slot.enter_nested();
     return Route::nested;
 }
 
@@ -33,8 +33,7 @@ void Entry::note_place(Slot &slot) {
 }
 
 void Entry::leave_nested(Slot &slot) {
-    slot.resume(slot.inside_engine.back());
-    slot.inside_engine.pop_back();
+    slot.leave_nested();
 }
 
 } // namespace exeunt::pmpi

@@ -24,6 +24,7 @@ enum class CallClass : std::uint8_t {
     on_file,           // it may block on a file
     ends_instance,     // it finalizes the world model or a session
     ends_world,        // it finalizes the world model
+    begins_exchange,   // its one request stands for a receive and a send
     reads_attribute,
     raises, // its job is to call an error handler
 };

@@ -206,6 +206,18 @@ static void measure_threads(void) {
     }
 }
 
+// The other rank waits through each step, which is long enough for the watch to take snapshots.
+static void measure_imbalance(void) {
+    enum { steps = 4, work = 400000000 };
+    const double start = now();
+    for (int step = 0; step < steps; step++) {
+        volatile unsigned long sum = 0;
+        for (int i = 0; rank == 0 && i < work; i += 2) sum = sum * 3 + 1;
+        MPI_Barrier(MPI_COMM_WORLD);
+    }
+    if (rank == 0) printf("imbalance %.0f\n", now() - start);
+}
+
 // A batch takes about a tenth of a millisecond.
 static const struct Operation {
     const char *name;
@@ -264,8 +276,8 @@ static void take_turns(void) {
     fclose(turns);
 }
 
-// The argument may be "multiple" for turns at that thread level, "threads", or "nothing" for an
-// empty program.
+// The argument may be "multiple" for turns at that thread level, "threads", "imbalance", or
+// "nothing" for an empty program.
 int main(int argc, char **argv) {
     const char *mode = argc > 1 ? argv[1] : "";
     const int threads = strcmp(mode, "threads") == 0;
@@ -283,6 +295,8 @@ int main(int argc, char **argv) {
     }
     if (threads)
         measure_threads();
+    else if (strcmp(mode, "imbalance") == 0)
+        measure_imbalance();
     else
         take_turns();
     return MPI_Finalize();

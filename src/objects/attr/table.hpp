@@ -99,12 +99,14 @@ public:
     // False unless the key has a value with no delete callback.
     bool replace_plain(int key, void *pointer) {
         Block *storage = block();
-        if (storage == nullptr) return false;
+        if (storage == nullptr) [[unlikely]]
+            return false;
         for (Index index = storage->bucket(key); index != none;) {
             Entry &entry = storage->entry(index);
             if (entry.key == key) [[likely]] {
                 const EntryFlags flags = entry.flags;
-                if (!flags.trivial_delete) return false;
+                if (!flags.trivial_delete) [[unlikely]]
+                    return false;
                 unlink(*storage, index);
                 fill_as_newest(*storage, index, pointer, flags);
                 return true;

@@ -48,31 +48,21 @@ inline int answer_get(bool found, void *value, void *out, int *flag) {
 
 // An attribute that is there shows that the object and the keyval are valid, so the fast paths
 // check nothing else. That of a get writes no shared memory, so threads do not slow each other.
-template <Kind kind>
-[[gnu::always_inline]] inline int get_attribute(const CallInfo &info, Caller caller,
-                                                const auto &forward, Native<kind> handle, int key,
-                                                void *out, int *flag) {
-    const Object *object = registry.try_find(kind, to_handle(handle));
+[[gnu::always_inline]] inline bool try_get(Kind kind, Handle handle, int key, void *out,
+                                           int *flag) {
+    const Object *object = registry.try_find(kind, handle);
     void *value = nullptr;
     if (object == nullptr || !object->attributes.try_get(key, value) || out == nullptr ||
         flag == nullptr) [[unlikely]]
-        return get_from_c(info, caller, copy_of(forward), kind, to_handle(handle), key, out, flag);
-    return answer_get(true, value, out, flag);
+        return false;
+    answer_get(true, value, out, flag);
+    return true;
 }
 
 [[gnu::always_inline]] inline bool replace_attribute(Kind kind, Handle handle, int key, void *value,
                                                      bool alone) {
     Object *object = registry.try_find(kind, handle);
     return object != nullptr && object->attributes.try_replace(key, value, alone);
-}
-
-template <Kind kind>
-[[gnu::always_inline]] inline int set_attribute(const CallInfo &info, Caller caller,
-                                                const auto &forward, Native<kind> handle, int key,
-                                                void *value) {
-    if (!concurrent && replace_attribute(kind, to_handle(handle), key, value, true))
-        return MPI_SUCCESS;
-    return set_from_c(info, caller, copy_of(forward), kind, to_handle(handle), key, value);
 }
 
 // Runs the copy callbacks of a dup. On a failure the copy has no attributes left.

@@ -32,12 +32,16 @@ private:
 
 [[gnu::cold]] int learn_world_rank(const Object &comm, int peer);
 
-// `peer` is below comm.comm_state->peers.
-inline int world_rank(const Object &comm, int peer) {
+// In these two, `peer` is below comm.comm_state->peers.
+inline int known_world_rank(const Object &comm, int peer) {
     const objects::PeerMap *map = comm.comm_state->peer_map.get();
     if (map == nullptr) [[likely]]
         return peer;
-    const int known = map->world_rank(peer);
+    return map->world_rank(peer);
+}
+
+inline int world_rank(const Object &comm, int peer) {
+    const int known = known_world_rank(comm, peer);
     return known != objects::PeerMap::unknown ? known : learn_world_rank(comm, peer);
 }
 

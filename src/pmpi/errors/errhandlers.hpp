@@ -33,7 +33,9 @@ int set_errhandler(Slot &slot, Forward forward, Kind kind, Handle handle, MPI_Er
 [[gnu::cold]] int unless_cleared(const CallInfo &call, int error);
 
 inline int result_of(const CallInfo &call, int error) {
-    return error == MPI_SUCCESS ? MPI_SUCCESS : unless_cleared(call, error);
+    if (error != MPI_SUCCESS) [[unlikely]]
+        return unless_cleared(call, error);
+    return MPI_SUCCESS;
 }
 
 } // namespace exeunt::pmpi

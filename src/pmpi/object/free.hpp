@@ -24,8 +24,8 @@ inline bool is_small_datatype(const Object &type) {
 }
 
 // The fast path, for a datatype whose free has nothing to do before the quarantine.
-[[gnu::always_inline]] inline bool fast_free(const CallInfo &info, Caller caller,
-                                             MPI_Datatype *type) {
+[[gnu::always_inline]] inline bool try_free(const CallInfo &info, Caller caller,
+                                            MPI_Datatype *type) {
     Slot *slot = idle_slot();
     Object *object =
         slot == nullptr || type == nullptr ? nullptr : find_live<Kind::datatype>(*type);
@@ -38,16 +38,12 @@ inline bool is_small_datatype(const Object &type) {
     return true;
 }
 
-template <Kind kind, class Function>
-[[gnu::always_inline]] inline int free_object(const CallInfo &info, Caller caller,
-                                              const Function &forward, Native<kind> *place) {
-    if constexpr (kind == Kind::datatype)
-        if (fast_free(info, caller, place)) [[likely]]
-            return MPI_SUCCESS;
+template <Kind kind>
+int free_object(const CallInfo &info, Caller caller, Forward forward, Native<kind> *place) {
     const Handle handle = place == nullptr ? 0 : to_handle(*place);
     bool gone = false;
-    const int error = free_handle(info, caller, copy_of(forward), kind,
-                                  place == nullptr ? nullptr : &handle, gone);
+    const int error =
+        free_handle(info, caller, forward, kind, place == nullptr ? nullptr : &handle, gone);
     if (gone) *place = from_handle<Native<kind>>(info_of(kind).null);
     return error;
 }

@@ -32,6 +32,44 @@ void count_by_status(const Object &comm, const MPI_Status &status) {
             {comm.comm_state->id, world_rank(comm, status.MPI_SOURCE), status.MPI_TAG});
 }
 
+EXEUNT_HOT int look_up_and_receive(Slot &slot, Forward forward, Object *comm, int rank, int tag,
+                                   MPI_Status *&status, watch::Waiting how) {
+    const Envelope from = envelope(comm, rank, tag);
+    if (from.object == watch::no_object) [[unlikely]]
+        return pass_uncounted(slot, forward, Form::blocking, rank, nullptr);
+    if (from.is_exact()) {
+        // The line is found before the wait, when there is time to spare.
+        Ledger::Line *line = tracker.ledger.line(from);
+        const auto count = [&] { tracker.ledger.count_received(line, from); };
+        return block_in_receive(tracker, slot, forward, from, count, how);
+    }
+    MPI_Status own;
+    MPI_Status *const given = status;
+    if (status == MPI_STATUS_IGNORE) status = &own;
+    const auto count = [&] { count_by_status(*comm, *status); };
+    const int error = block_in_receive(tracker, slot, forward, from, count, how);
+    status = given;
+    return error;
+}
+
+EXEUNT_HOT int look_up_and_post_receive(Slot &slot, Forward forward, Form form, Object *comm,
+                                        int rank, int tag, std::int64_t count, Object *type,
+                                        MPI_Request *request) {
+    const Envelope from = envelope(comm, rank, tag);
+    if (from.object == watch::no_object) [[unlikely]]
+        return pass_uncounted(slot, forward, form, rank, request);
+    Ledger::Line *line = from.is_exact() ? tracker.ledger.line(from) : nullptr;
+    const auto record = [&](int error) {
+        watch::Request *made = Recorder{slot, request, form, line}(error);
+        if (made != nullptr && from.peer == watch::any_rank) {
+            made->peer_map = comm->comm_state->peer_map;
+            made->about = comm;
+        }
+        return made;
+    };
+    return begin_receive(tracker, forward, record, from, bytes(count, type));
+}
+
 int exchange(Slot &slot, Forward forward, Object *comm, int destination, int send_tag,
              std::int64_t size, int source, int receive_tag, MPI_Status *&status) {
     if (source == MPI_PROC_NULL)

@@ -18,21 +18,65 @@ inline constinit Relaxed<bool> has_unattended_sends{false};
 [[gnu::cold]] int pass_uncounted(Slot &slot, Forward forward, Form form, int rank,
                                  MPI_Request *request);
 
+// The ledger's line for these arguments, if it is at hand: most are, after their first message.
+// It calls nothing, so a wrapper need save no registers for it.
+[[gnu::always_inline]] inline Ledger::Line *known_line(const Object *comm, int rank, int tag) {
+    if (!is_peer(comm, rank)) [[unlikely]]
+        return nullptr;
+    if (tag < 0) [[unlikely]]
+        return nullptr;
+    // No line has an unknown rank.
+    return tracker.ledger.line_at_home({comm->comm_state->id, known_world_rank(*comm, rank), tag});
+}
+
+// Negative if the engine has yet to be asked.
+inline std::int64_t known_size(const Object *type) {
+    return type == nullptr ? -1 : type->size.get();
+}
+
+template <Form form, SendMode mode, class Function, class Key>
+[[gnu::always_inline]] inline int send_counted(Slot &slot, const Function &forward, const Key &to,
+                                               std::uint64_t number, std::int64_t size,
+                                               MPI_Request *request) {
+    if constexpr (form == Form::blocking) {
+        const auto logged = [&] {
+            const int error = forward();
+            slot.sends.note(slot.site(), slot.wait);
+            return error;
+        };
+        return block_in_send(tracker, slot, logged, mode, Envelope(to), number, size);
+    } else {
+        const int error =
+            begin_send(tracker, forward, Recorder{slot, request, form}, mode, to, number, size);
+        if constexpr (form == Form::nonblocking)
+            slot.sends.note(slot.site(), Envelope(to), number, size);
+        return error;
+    }
+}
+
+template <Form form, SendMode mode>
+[[gnu::noinline]] EXEUNT_HOT int look_up_and_send(Slot &slot, Forward forward, Object *comm,
+                                                  int rank, int tag, std::int64_t count,
+                                                  Object *type, MPI_Request *request) {
+    if (!is_peer(comm, rank) || tag < 0) [[unlikely]]
+        return pass_uncounted(slot, forward, form, rank, request);
+    const Envelope to{comm->comm_state->id, world_rank(*comm, rank), tag};
+    const std::uint64_t number = form == Form::persistent ? 0 : tracker.ledger.count_sent(to);
+    return send_counted<form, mode>(slot, forward, to, number, bytes(count, type), request);
+}
+
 template <Form form, SendMode mode, class Function>
 [[gnu::always_inline]] inline int send(Slot &slot, const Function &forward, Object *comm, int rank,
                                        int tag, std::int64_t count, Object *type,
                                        MPI_Request *request) {
     if constexpr (mode == SendMode::buffered) has_unattended_sends = true;
-    if (!is_peer(comm, rank) || tag < 0) [[unlikely]]
-        return pass_uncounted(slot, copy_of(forward), form, rank, request);
-    const Envelope to{comm->comm_state->id, world_rank(*comm, rank), tag};
-    const std::uint64_t number = form == Form::persistent ? 0 : tracker.ledger.count_sent(to);
-    const std::int64_t size = bytes(count, type);
-    if constexpr (form != Form::persistent) slot.sends.note(slot.site(), to, number, size);
-    if constexpr (form == Form::blocking)
-        return block_in_send(tracker, slot, forward, mode, to, number, size);
-    else
-        return begin_send(tracker, forward, Recorder{slot, request, form}, mode, to, number, size);
+    Ledger::Line *line = form == Form::persistent ? nullptr : known_line(comm, rank, tag);
+    const std::int64_t size = known_size(type);
+    if (line == nullptr || size < 0) [[unlikely]]
+        return look_up_and_send<form, mode>(slot, copy_of(forward), comm, rank, tag, count, type,
+                                            request);
+    return send_counted<form, mode>(slot, forward, *line, Ledger::count_sent(*line),
+                                    wrapping_product(count, size), request);
 }
 
 // With no object if the receive is not to be counted.
@@ -49,46 +93,35 @@ template <Form form, SendMode mode, class Function>
 
 void count_by_status(const Object &comm, const MPI_Status &status);
 
-// `status` is the wrapper's own argument, which `forward` reads when it is called.
+// Here and below, `status` is the wrapper's own argument, which `forward` reads when it is called.
+int look_up_and_receive(Slot &slot, Forward forward, Object *comm, int rank, int tag,
+                        MPI_Status *&status, watch::Waiting how);
+
 template <class Function>
 [[gnu::always_inline]] inline int receive(Slot &slot, const Function &forward, Object *comm,
                                           int rank, int tag, MPI_Status *&status,
                                           watch::Waiting how = watch::Waiting::single) {
-    const Envelope from = envelope(comm, rank, tag);
-    if (from.object == watch::no_object) [[unlikely]]
-        return pass_uncounted(slot, copy_of(forward), Form::blocking, rank, nullptr);
-    if (from.is_exact()) {
-        // The line is found before the wait, when there is time to spare.
-        Ledger::Line *line = tracker.ledger.line(from);
-        const auto count = [&] { tracker.ledger.count_received(line, from); };
-        return block_in_receive(tracker, slot, forward, from, count, how);
-    }
-    MPI_Status own;
-    MPI_Status *const given = status;
-    if (status == MPI_STATUS_IGNORE) status = &own;
-    const auto count = [&] { count_by_status(*comm, *status); };
-    const int error = block_in_receive(tracker, slot, forward, from, count, how);
-    status = given;
-    return error;
+    Ledger::Line *line = known_line(comm, rank, tag);
+    if (line == nullptr) [[unlikely]]
+        return look_up_and_receive(slot, copy_of(forward), comm, rank, tag, status, how);
+    const auto count = [line] { Ledger::count_received(*line); };
+    return block_in_receive(tracker, slot, forward, Envelope(*line), count, how);
 }
+
+int look_up_and_post_receive(Slot &slot, Forward forward, Form form, Object *comm, int rank,
+                             int tag, std::int64_t count, Object *type, MPI_Request *request);
 
 template <Form form, class Function>
 [[gnu::always_inline]] inline int post_receive(Slot &slot, const Function &forward, Object *comm,
                                                int rank, int tag, std::int64_t count, Object *type,
                                                MPI_Request *request) {
-    const Envelope from = envelope(comm, rank, tag);
-    if (from.object == watch::no_object) [[unlikely]]
-        return pass_uncounted(slot, copy_of(forward), form, rank, request);
-    Ledger::Line *line = from.is_exact() ? tracker.ledger.line(from) : nullptr;
-    const auto record = [&](int error) {
-        watch::Request *made = Recorder{slot, request, form, line}(error);
-        if (made != nullptr && from.peer == watch::any_rank) {
-            made->peer_map = comm->comm_state->peer_map;
-            made->about = comm;
-        }
-        return made;
-    };
-    return begin_receive(tracker, forward, record, from, bytes(count, type));
+    Ledger::Line *line = known_line(comm, rank, tag);
+    const std::int64_t size = known_size(type);
+    if (line == nullptr || size < 0) [[unlikely]]
+        return look_up_and_post_receive(slot, copy_of(forward), form, comm, rank, tag, count, type,
+                                        request);
+    return begin_receive(tracker, forward, Recorder{slot, request, form, line}, *line,
+                         wrapping_product(count, size));
 }
 
 int exchange(Slot &slot, Forward forward, Object *comm, int destination, int send_tag,

@@ -59,7 +59,7 @@ int start(Slot &slot, Forward forward, int count, const MPI_Request *handles) {
     for_each_persistent(count, handles, [&](watch::Tracker &rank, Request &request) {
         watch::start_request(rank, request);
         if (const watch::WaitRecord &wait = request.wait; wait.kind() == DependencyKind::send)
-            slot.sends.note(request.begun.get(), wait.envelope(), wait.ordinal, wait.bytes);
+            slot.sends.note(request.begun.get(), wait);
     });
     return watch::on_failure(forward,
                              [&] { for_each_persistent(count, handles, watch::doubt_start); });

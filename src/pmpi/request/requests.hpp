@@ -21,7 +21,9 @@ struct Recorder {
     watch::Ledger::Line *line = nullptr; // of a receive
 
     [[gnu::always_inline]] watch::Request *operator()(int error) const {
-        if (error != MPI_SUCCESS || engine::is_shared_request(to_handle(*request))) return nullptr;
+        if (error != MPI_SUCCESS) [[unlikely]]
+            return nullptr;
+        if (engine::is_shared_request(to_handle(*request))) return nullptr;
         return &tracker.requests.add(to_handle(*request), slot.site(), form == Form::persistent,
                                      line);
     }

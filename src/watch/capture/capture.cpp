@@ -128,8 +128,7 @@ private:
 
     // From what those calls write in any case, so that they pay nothing for it.
     void count_traffic() {
-        for (const LedgerLine &line : tracked_.ledger.lines())
-            rank_.traffic += line.sent + line.received;
+        rank_.traffic += tracked_.ledger.total();
         for (const ObjectState &object : rank_.objects) rank_.traffic += object.entered;
         for (const Slot *slot : tracked_.slots.all()) rank_.traffic += slot->polls().progress;
         tracked_.requests.visit(

@@ -14,19 +14,35 @@ CallAt made_at(Site site, const SenderQuery &query) {
             query.with_lines ? symbolize::locate(site.return_address) : symbolize::SourceFrame{}};
 }
 
-void add_messages(const SendLog &log, const SenderQuery &query, std::vector<Sent> &all) {
-    for (const SendLog::Entry &entry : log.entries()) {
-        const auto overflows = [&](const SenderQuery::Receive &receive) {
-            return (receive.object == no_object || receive.object == entry.object) &&
-                   (receive.tag == any_tag || receive.tag == entry.tag) &&
-                   entry.bytes > receive.capacity;
-        };
-        const Site site = entry.site.get();
-        if (site.call != nullptr && entry.peer == query.receiver &&
-            std::ranges::any_of(query.receives, overflows))
-            all.push_back({entry.object, entry.tag, entry.number, entry.bytes, site.call->family,
-                           made_at(site, query)});
-    }
+void add_message(const SendLog::Entry &entry, const SenderQuery &query, std::vector<Sent> &all) {
+    const auto overflows = [&](const SenderQuery::Receive &receive) {
+        return (receive.object == no_object || receive.object == entry.object) &&
+               (receive.tag == any_tag || receive.tag == entry.tag) &&
+               entry.bytes > receive.capacity;
+    };
+    const auto is_listed = [&](const Sent &sent) {
+        return sent.object == entry.object && sent.tag == entry.tag && sent.number == entry.number;
+    };
+    const Site site = entry.site.get();
+    if (site.call != nullptr && entry.peer == query.receiver &&
+        std::ranges::any_of(query.receives, overflows) && std::ranges::none_of(all, is_listed))
+        all.push_back({entry.object, entry.tag, entry.number, entry.bytes, site.call->family,
+                       made_at(site, query)});
+}
+
+// A send that still blocks is not in the log yet. It is read first, since it may return meanwhile.
+void add_messages(const Slot &slot, const SenderQuery &query, std::vector<Sent> &all) {
+    const WaitRecord &wait = slot.wait;
+    if (SlotLock::is_stable(slot.read_sequence()) && slot.waiting == Waiting::single &&
+        wait.kind() == DependencyKind::send)
+        add_message({{slot.frame.call, slot.frame.return_address},
+                     wait.object,
+                     wait.peer,
+                     wait.tag,
+                     wait.ordinal,
+                     wait.bytes},
+                    query, all);
+    for (const SendLog::Entry &entry : slot.sends.entries()) add_message(entry, query, all);
 }
 
 void add_collective(const SenderQuery &query, std::vector<Sent> &all) {
@@ -48,7 +64,7 @@ void add_collective(const SenderQuery &query, std::vector<Sent> &all) {
 
 std::vector<Sent> find_sent(const SenderQuery &query) {
     std::vector<Sent> all;
-    for (const Slot *slot : tracker.slots.all()) add_messages(slot->sends, query, all);
+    for (const Slot *slot : tracker.slots.all()) add_messages(*slot, query, all);
     if (query.object != no_object) add_collective(query, all);
     return all;
 }

@@ -1,9 +1,10 @@
-// The arguments of the call that a thread is in, as raw words. They are read only if it fails.
+// The arguments of the call that a thread is in, as raw words, for the report if it fails.
 #pragma once
 
 #include "util/site.hpp"
 
 #include <array>
+#include <atomic>
 #include <cstring>
 
 namespace exeunt::watch {
@@ -13,6 +14,8 @@ public:
     template <class... Values>
     [[gnu::always_inline]] void note(const CallInfo &call, const Values &...values) {
         static_assert(sizeof...(Values) <= most);
+        // A signal handler's call that comes from here on finds the slot in use, and saves these.
+        std::atomic_signal_fence(std::memory_order_seq_cst);
         call_ = &call;
         [[maybe_unused]] std::uint64_t *word = words_.data();
         // NOLINTNEXTLINE(bugprone-sizeof-expression): a handle may be a pointer

@@ -1,5 +1,7 @@
 #include "watch/track/ledger.hpp"
 
+#include <algorithm>
+
 namespace exeunt::watch {
 
 struct Ledger::SharedLine {
@@ -95,16 +97,30 @@ std::uint64_t Ledger::sends_since(const Envelope &to, std::uint64_t number) cons
     return UINT32_MAX;
 }
 
+std::uint64_t Ledger::total() const {
+    std::uint64_t count = 0;
+    for (const Line &line : storage_.lines)
+        count += line.sent.load(std::memory_order_relaxed) +
+                 line.received.load(std::memory_order_relaxed);
+    for (const std::atomic<SharedLine *> &place : storage_.shared_lines)
+        if (const SharedLine *line = place.load(std::memory_order_acquire))
+            count += line->sent.total + line->received.total;
+    return count;
+}
+
 std::vector<LedgerLine> Ledger::lines() const {
     std::vector<LedgerLine> copy;
     for (const Line &line : storage_.lines) {
         const ObjectId object = line.object.load(std::memory_order_acquire);
         if (object == no_object) continue;
-        const std::uint64_t key = line.peer_and_tag;
-        copy.push_back({object, static_cast<int>(key), static_cast<int>(key >> 32),
-                        line.sent.load(std::memory_order_relaxed),
+        const Envelope key(line);
+        copy.push_back({object, key.peer, key.tag, line.sent.load(std::memory_order_relaxed),
                         line.received.load(std::memory_order_relaxed)});
     }
+    // Then ranks with alike traffic list it alike, whatever their peers' numbers.
+    std::ranges::sort(copy, {}, [](const LedgerLine &line) {
+        return Envelope{line.object, line.peer, line.tag};
+    });
     for (const std::atomic<SharedLine *> &place : storage_.shared_lines) {
         const SharedLine *line = place.load(std::memory_order_acquire);
         if (line == nullptr) continue;

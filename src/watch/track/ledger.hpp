@@ -18,6 +18,12 @@ public:
         Relaxed<std::uint64_t> peer_and_tag;
         std::atomic<std::uint64_t> sent{0};
         std::atomic<std::uint64_t> received{0};
+
+        explicit operator Envelope() const {
+            const std::uint64_t key = peer_and_tag;
+            return {object.load(std::memory_order_relaxed), static_cast<int>(key),
+                    static_cast<int>(key >> 32)};
+        }
     };
     struct SharedLine;
 
@@ -33,11 +39,16 @@ public:
     Ledger &operator=(const Ledger &) = delete;
 
     // The key's own line, or null if there is no room for one.
-    Line *line(const Envelope &key) {
+    Line *line(const Envelope &key) { return line_at_home(key) ?: search(key); }
+
+    // The same for most keys that have been counted before, and null for the rest.
+    [[nodiscard]] Line *line_at_home(const Envelope &key) const {
         Line &first = probe(key, 0);
-        if (matches(first, key)) [[likely]]
-            return &first;
-        return search(key);
+        if (first.object.load(std::memory_order_acquire) != key.object) [[unlikely]]
+            return nullptr;
+        if (first.peer_and_tag != pack(key)) [[unlikely]]
+            return nullptr;
+        return &first;
     }
 
     // These return a number that sends_since understands.
@@ -48,6 +59,7 @@ public:
     std::uint64_t count_sent(const Envelope &to) { return count_sent(line(to), to); }
 
     static void count_received(Line &own) { increment(own.received); }
+    static void count_received(Line &own, const WriteLock &held) { increment(own.received, held); }
     void count_received(Line *own, const Envelope &from) {
         if (own != nullptr) return count_received(*own);
         count_shared(from, Direction::received);
@@ -59,6 +71,7 @@ public:
     // At least as many as have been begun with this key after the one that got `number`.
     [[nodiscard]] std::uint64_t sends_since(const Envelope &to, std::uint64_t number) const;
     [[nodiscard]] std::vector<LedgerLine> lines() const;
+    [[nodiscard]] std::uint64_t total() const; // sent and received
 
 private:
     enum class Direction : std::uint8_t { sent, received };

@@ -2,7 +2,8 @@
 // receive ends, so the ledgers never show fewer under way than there are.
 //
 // In all the rules, `forward` calls the engine and returns its error code, and `record` takes that
-// code and gives the new request's record, or null if there is nothing to wait for.
+// code and gives the new request's record, or null if there is nothing to wait for. A `Key` is an
+// Envelope, or its Ledger::Line, which takes one register to keep across the engine's call.
 #pragma once
 
 #include "watch/track/tracker.hpp"
@@ -30,13 +31,14 @@ template <class Function>
 }
 
 // A persistent send is not counted here, but at each start.
-template <class Function, class Record>
+template <class Function, class Record, class Key>
 [[gnu::always_inline]] inline int begin_send(Tracker &rank, const Function &forward,
-                                             const Record &record, SendMode mode, Envelope to,
+                                             const Record &record, SendMode mode, const Key &to,
                                              std::uint64_t number, std::int64_t bytes) {
-    const int error = on_failure(
-        forward, [&] { limit_proof(rank.limits.messages(to), LimitReason::failed_message); });
-    if (Request *request = record(error)) request->wait.set_send(mode, to, number, bytes);
+    const int error = on_failure(forward, [&] {
+        limit_proof(rank.limits.messages(Envelope(to)), LimitReason::failed_message);
+    });
+    if (Request *request = record(error)) request->wait.set_send(mode, Envelope(to), number, bytes);
     return error;
 }
 
@@ -53,11 +55,12 @@ block_in_receive(Tracker &rank, Slot &slot, const Function &forward, const Envel
 }
 
 // `record` gives the request its ledger line, if `from` has no wildcard and a line of its own.
-template <class Function, class Record>
+template <class Function, class Record, class Key>
 [[gnu::always_inline]] inline int begin_receive(Tracker &rank, const Function &forward,
-                                                const Record &record, Envelope from,
+                                                const Record &record, const Key &key,
                                                 std::int64_t capacity = 0) {
     const int error = forward();
+    const Envelope from(key);
     if (Request *request = record(error)) [[likely]] {
         request->wait.set_receive(from);
         request->wait.bytes = capacity;

@@ -103,19 +103,16 @@ public:
 
     // Counts and removes such a record if it is plain. Any other is claimed and returned.
     [[gnu::always_inline]] Request *complete_if_plain(Handle handle, std::uint64_t started) {
-        Ledger::Line *line = nullptr;
-        {
-            const WriteLock guard(lock_);
-            Request *request = find(handle, started);
-            if (request == nullptr) return nullptr;
-            if (!request->is_plain) [[unlikely]] {
-                request->claimed = true;
-                return request;
-            }
-            line = request->line;
-            vacate(*request);
+        const WriteLock guard(lock_);
+        Request *request = find(handle, started);
+        if (request == nullptr) [[unlikely]]
+            return nullptr;
+        if (!request->is_plain) [[unlikely]] {
+            request->claimed = true;
+            return request;
         }
-        Ledger::count_received(*line);
+        vacate(*request);
+        Ledger::count_received(*request->line, guard);
         return nullptr;
     }
 

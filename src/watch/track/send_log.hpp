@@ -1,6 +1,7 @@
 // One thread's latest sends. A send has often returned by the time its receiver finds that the
-// message is too large, and asks where it came from. No proof rests on this log, so a reader
-// accepts an entry that is being overwritten.
+// message is too large, and asks where it came from. It is noted once the engine has it, which
+// keeps this log off the message's way. No proof rests on the log, so a reader accepts an entry
+// that is being overwritten.
 #pragma once
 
 #include "util/site.hpp"
@@ -31,6 +32,10 @@ public:
         entry.tag = to.tag;
         entry.number = number;
         entry.bytes = bytes;
+    }
+
+    [[gnu::always_inline]] void note(Site site, const WaitRecord &send) {
+        note(site, send.envelope(), send.ordinal, send.bytes);
     }
 
     // In no order.

@@ -41,7 +41,6 @@ struct CallFrame {
 };
 
 struct alignas(64) Slot {
-
     CallFrame frame;
     std::atomic<CallSequence *> sequence{&private_sequence};
     Relaxed<Waiting> waiting;
@@ -74,10 +73,11 @@ struct alignas(64) Slot {
         SharedSite callback_of;
         Relaxed<const void *> handler_stack;
     };
-    std::vector<Suspended> inside_engine; // calls in which the engine called the user back
+    CallArguments arguments;
+    // Calls in which the engine has called the user back, or a signal handler has called MPI.
+    std::vector<std::pair<Suspended, CallArguments>> inside_engine;
 
     // Only for the report of an error.
-    CallArguments arguments;
     SendLog sends;
 
     [[nodiscard]] Site site() const { return {frame.call, frame.return_address}; }
@@ -125,6 +125,14 @@ struct alignas(64) Slot {
         frame = outer.frame;
         callback_of = outer.callback_of;
         handler_stack = outer.handler_stack;
+    }
+
+    // Around a call that begins while this thread is in another.
+    void enter_nested() { inside_engine.emplace_back(suspend(), arguments); }
+    void leave_nested() {
+        resume(inside_engine.back().first);
+        arguments = inside_engine.back().second;
+        inside_engine.pop_back();
     }
 };
 

@@ -58,14 +58,17 @@ public:
     WriteLock(const WriteLock &) = delete;
     WriteLock &operator=(const WriteLock &) = delete;
 
+    // NOLINTNEXTLINE(google-explicit-constructor)
+    operator const SoleWriter &() const { return sole_; }
+
 private:
     SoleWriter sole_;
     SpinLock &lock_;
 };
 
 // Returns the new count.
-[[gnu::always_inline]] inline std::uint64_t increment(std::atomic<std::uint64_t> &counter) {
-    const SoleWriter sole;
+[[gnu::always_inline]] inline std::uint64_t increment(std::atomic<std::uint64_t> &counter,
+                                                      const SoleWriter &sole = {}) {
     if (!sole) [[unlikely]]
         return counter.fetch_add(1, std::memory_order_acq_rel) + 1;
     const std::uint64_t count = counter.load(std::memory_order_relaxed) + 1;
