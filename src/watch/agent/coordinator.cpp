@@ -142,12 +142,16 @@ bool Coordinator::looks_like_new_deadlock(const Snapshot &snapshot) const {
            });
 }
 
-// If the waits change again in between, some objects are missing. That only loses a proof, and
-// such waits have yet to stand still for one.
+// A snapshot may show that it needs more: first the objects of its waits, then all messages. If the
+// waits keep changing, some stay missing. That only loses a proof, and such waits have yet to stand
+// still for one.
 Coordinator::Look Coordinator::take_narrow_look() {
-    Snapshot snapshot = take_snapshot(job_, scope_);
-    if (!std::exchange(scope_, CaptureScope::of_waits(snapshot)).covers(scope_))
+    constexpr int most_tries = 3;
+    Snapshot snapshot;
+    for (int tries = 0; tries < most_tries; tries++) {
         snapshot = take_snapshot(job_, scope_);
+        if (std::exchange(scope_, CaptureScope::of_waits(snapshot)).covers(scope_)) break;
+    }
     return {std::move(snapshot), job_.now()};
 }
 

@@ -25,8 +25,9 @@ Dependencies fold_by_envelope(const Dependencies &all, bool any) {
     std::map<std::tuple<DependencyKind, LimitReason, SyncKind, Envelope, std::int64_t>, std::size_t>
         places;
     for (const Dependency &next : all) {
+        const std::int64_t size = next.kind == DependencyKind::send ? next.bytes : 0;
         const auto [place, is_new] = places.try_emplace(
-            {next.kind, next.limit, next.sync, next.envelope(), next.bytes}, folded.size());
+            {next.kind, next.limit, next.sync, next.envelope(), size}, folded.size());
         if (is_new || !is_message(next)) {
             folded.push_back(next);
             continue;
@@ -34,7 +35,9 @@ Dependencies fold_by_envelope(const Dependencies &all, bool any) {
         Dependency &kept = folded[place->second];
         const std::uint32_t requests = kept.requests + 1;
         const bool is_later = (next.ordinal > kept.ordinal) == (next.kind != DependencyKind::send);
+        const std::int64_t bytes = std::max(kept.bytes, next.bytes);
         if (is_later != any) kept = next;
+        kept.bytes = bytes;
         kept.requests = requests;
     }
     return folded;
@@ -49,6 +52,7 @@ void fold_by_cell(std::span<const Dependency *const> receives, bool any, Depende
     std::array<std::uint64_t, SketchedKey::cell_count> in_cell{};
     for (const Dependency *receive : receives) {
         all.requests += receive->requests;
+        all.bytes = std::max(all.bytes, receive->bytes);
         if (receive->tag == any_tag) continue;
         for (const std::size_t cell : SketchedKey(all.object, receive->tag).cells)
             in_cell.at(cell) += receive->requests;

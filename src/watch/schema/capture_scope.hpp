@@ -11,6 +11,8 @@ struct CaptureScope {
     // Otherwise these, each in ascending order.
     std::vector<ObjectId> objects = {};
     std::vector<ObjectId> messages_on = {};
+    // One end's shared line can be read only against all of the other end's lines.
+    bool has_all_messages = false;
 
     // What a snapshot must list to judge the waits that this one shows.
     static CaptureScope of_waits(const Snapshot &snapshot);
