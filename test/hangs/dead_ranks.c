@@ -13,6 +13,16 @@
 // stderr: rank 1 died, and others wait for it
 // stderr: died; its last blocking call was MPI_Allreduce
 //
+// run: in_a_halo_exchange
+// ranks: 3
+// args: 1
+// stderr: rank 1 died, and others wait for it
+//
+// run: in_a_ring
+// ranks: 3
+// args: 1
+// stderr: rank 1 died, and others wait for it
+//
 // run: crash_of_the_agent
 // args: 0
 // stdout: the program's handler ran
@@ -48,6 +58,18 @@ static void on_crash(int number) {
     raise(number);
 }
 
+static void exchange_with_neighbours(void) {
+    int halo[2] = {0, 0}, edge = 0;
+    MPI_Request requests[4];
+    for (int side = 0; side < 2; side++) {
+        const int peer = (world_rank() + 1 + side) % 3;
+        MPI_Irecv(&halo[side], 1, MPI_INT, peer, 0, MPI_COMM_WORLD, &requests[side]);
+        MPI_Isend(&edge, 1, MPI_INT, peer, 0, MPI_COMM_WORLD, &requests[2 + side]);
+    }
+    MPI_Status statuses[4];
+    MPI_Waitall(4, requests, statuses); // site: in_a_halo_exchange
+}
+
 int main(int argc, char **argv) {
     CHECK(argc == 3);
     const int victim = atoi(argv[2]);
@@ -63,6 +85,10 @@ int main(int argc, char **argv) {
         raise(is_run(argv, "crash_of_the_agent") ? SIGSEGV : SIGKILL);
     }
     if (is_run(argv, "in_a_barrier")) MPI_Barrier(MPI_COMM_WORLD); // site: in_a_barrier
+    if (is_run(argv, "in_a_halo_exchange")) exchange_with_neighbours();
+    while (is_run(argv, "in_a_ring"))
+        MPI_Sendrecv_replace(&value, 1, MPI_INT, (world_rank() + 1) % 3, 0, (world_rank() + 2) % 3,
+                             0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     receive_from(victim);
     return 1;
 }

@@ -11,6 +11,7 @@ int with_send(Slot &slot, const Object *comm, int destination, int tag, std::int
     if (!is_peer(comm, destination) || tag < 0) return rest(watch::Waiting::single);
     const Envelope to{comm->comm_state->id, world_rank(*comm, destination), tag};
     slot.partner = to.peer;
+    slot.wait.bytes = size;
     slot.sends.note(slot.site(), to, tracker.ledger.count_sent(to), size);
     return watch::on_failure(
         [&] { return rest(watch::Waiting::exchange); },

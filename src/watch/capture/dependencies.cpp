@@ -33,6 +33,7 @@ DependencyReader::DependencyReader(const Tracker &tracked, const RankProcess &pr
         dependency = numbered(dependency, sequence);
         if (request->in_doubt) limit_proof(dependency, LimitReason::request_in_doubt);
         if (dependency.kind == DependencyKind::receive) {
+            dependency.bytes = request->wait.bytes;
             Receives &alike = receives_[dependency.envelope()];
             alike.posted++;
             alike.ahead += dependency.is_limited() ? 0 : 1;
@@ -109,7 +110,8 @@ void DependencyReader::add_own_dependencies(Slot &slot, Wait &wait) const {
     wait.naps = slot.wait.traits.get().naps;
     wait.can_defer = slot.waiting == Waiting::win_free_barrier;
     if (slot.waiting == Waiting::exchange) {
-        all.push_back({.kind = DependencyKind::peer, .peer = slot.partner});
+        all.push_back(
+            {.kind = DependencyKind::peer, .peer = slot.partner, .bytes = slot.wait.bytes});
         limit_proof(all.back(), LimitReason::may_be_complete);
     }
     if (slot.waiting == Waiting::with_leader)

@@ -115,7 +115,7 @@ struct Dependency {
     int peer = any_rank;
     int tag = any_tag;
     std::uint64_t ordinal = 0;
-    std::int64_t bytes = 0; // send
+    std::int64_t bytes = 0; // of a send, or the most that a request may receive
     CallName begun_by = {}; // for a request, the call that began it
     SiteKey begun_at = 0;
     std::uint32_t requests = 1; // that it stands for

@@ -24,7 +24,7 @@ struct Request;
 enum class Waiting : std::uint8_t {
     single,
     probe,            // `wait`, which will not take the message
-    exchange,         // `wait`, and a send to `partner`
+    exchange,         // `wait`, and a send of its `bytes` to `partner`
     each_peer,        // `wait`, with each of `peers`
     with_leader,      // `wait`, and `partner` must leave that collective too
     as_leader,        // `wait`, and `partner` must come to `group_collective`

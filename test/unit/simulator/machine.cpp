@@ -127,7 +127,8 @@ int Machine::begin(int rank, const Op &op) {
     Process &process = ranks_[rank];
     if (op.verb == Verb::send || op.verb == Verb::notify) {
         in_flight_.push_back(id);
-
+        // Beside a dead rank, proofs take a node's shared memory to have no delay.
+        if (program_->exits_are_deaths && !program_->has_network) deliver(0);
     } else if (op.verb == Verb::receive) {
         process.receives.push_back(id);
         match(rank);

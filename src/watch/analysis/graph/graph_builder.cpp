@@ -44,7 +44,7 @@ Standing WaitForGraphBuilder::standing(int rank) {
     for (const Wait &wait : snapshot_.ranks[rank].waits) {
         of_dependencies_.clear();
         for (const Dependency &dependency : wait.dependencies) {
-            const Standing part = of_dependency(rank, dependency);
+            const Standing part = of_dependency(rank, wait, dependency);
             of_dependencies_.push_back(dependency.is_limited() ? graph_.always() : part.proof);
             awaited_.push_back(part.awaited);
             excuses_.push_back(part.excuse);
@@ -77,7 +77,7 @@ Node WaitForGraphBuilder::proof_beside_threads(int rank) {
         for (const Dependency &dependency : wait.dependencies) {
             const bool may_end = dependency.is_limited() || can_be_cancelled(wait, dependency);
             of_dependencies_.push_back(may_end ? graph_.always()
-                                               : of_dependency(rank, dependency).proof);
+                                               : of_dependency(rank, wait, dependency).proof);
         }
         of_waits_.push_back(wait.any_dependency ? graph_.any_of(of_dependencies_)
                                                 : graph_.all_of(of_dependencies_));
@@ -85,7 +85,8 @@ Node WaitForGraphBuilder::proof_beside_threads(int rank) {
     return graph_.all_of(of_waits_);
 }
 
-Standing WaitForGraphBuilder::of_dependency(int rank, const Dependency &dependency) {
+Standing WaitForGraphBuilder::of_dependency(int rank, const Wait &wait,
+                                            const Dependency &dependency) {
     if (dependency.kind == DependencyKind::peer) return of_peer(dependency);
     if (dependency.kind == DependencyKind::group_collective)
         return of_group_collective(rank, dependency); // its key is no object
@@ -105,7 +106,7 @@ Standing WaitForGraphBuilder::of_dependency(int rank, const Dependency &dependen
     } else {
         standing.hidden = true; // whatever it waits for may be any rank's to do
     }
-    if (!dead_.empty()) add_dead_ranks(standing, rank, dependency, object);
+    if (!dead_.empty()) add_dead_ranks(standing, rank, wait, dependency, object);
     if (object != nullptr && object->limited) standing.proof = graph_.always();
     return standing;
 }

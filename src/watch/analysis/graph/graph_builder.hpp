@@ -59,7 +59,7 @@ public:
     [[nodiscard]] std::span<const DependencyStanding> dependencies() const { return dependencies_; }
 
 private:
-    Standing of_dependency(int rank, const Dependency &dependency);
+    Standing of_dependency(int rank, const Wait &wait, const Dependency &dependency);
     Standing of_collective(int rank, const Dependency &dependency, const Object &object);
     Standing of_entered_collective(int rank, const Dependency &dependency, const Object &object);
     Standing of_receive(int rank, const Dependency &dependency, const Object *object);
@@ -73,8 +73,11 @@ private:
     Standing of_lock(int rank, const Dependency &dependency, const Object *object);
     Standing of_engine(const Dependency &dependency, const Object *object);
 
-    void add_dead_ranks(Standing &standing, int rank, const Dependency &dependency,
-                        const Object *object);
+    void add_dead_ranks(Standing &standing, int rank, const Wait &wait,
+                        const Dependency &dependency, const Object *object);
+    Node others_may_complete(int rank, const Wait &wait, const Dependency &dependency);
+    Node any_request_may_complete(int rank, const Wait &wait);
+    Node any_rank_at_all();
     [[nodiscard]] bool could_have_finished(int rank, const Dependency &dependency,
                                            const Object &object) const;
 
@@ -101,7 +104,8 @@ private:
     std::vector<Node> last_awaited_;
     Node last_awaited_node_;
     std::vector<Node> dead_;
-    std::optional<std::pair<Node, Node>> any_dead_and_any_rank_;
+    std::optional<Node> any_dead_, any_rank_at_all_;
+    std::pair<const Wait *, Node> last_may_complete_{};
 };
 
 } // namespace exeunt::watch::analysis
