@@ -6,6 +6,7 @@
 #include "report/rank_set.hpp"
 #include "report/thread_stack.hpp"
 #include "symbolize/source.hpp"
+#include "util/process/batch_job.hpp"
 
 #include <cstdint>
 #include <optional>
@@ -154,6 +155,9 @@ struct Origin {
     std::string host;
     int pid = 0;
     std::string time; // ISO 8601, in UTC
+    BatchJob batch = {};
+    int ranks = 0;             // of its MPI job, or 0 before init
+    std::uint64_t started = 0; // clock ticks since boot, which tell it from others with its pid
 
     static Origin here_and_now();
 

@@ -80,6 +80,7 @@ void fields(is<symbolize::Locality> auto &locality, auto &&field) {
     field("core", locality.core);
     field("allowed_cores", locality.allowed_cores);
     field("host_cores", locality.host_cores);
+    field("pid_namespace", locality.pid_namespace);
 }
 
 void fields(is<CallSite> auto &site, auto &&field) {
@@ -177,12 +178,21 @@ void fields(is<Job> auto &job, auto &&field) {
     field("described", job.described);
 }
 
+void fields(is<BatchJob> auto &batch, auto &&field) {
+    field("id", batch.id);
+    field("step", batch.step);
+    field("array_task", batch.array_task);
+}
+
 void fields(is<Origin> auto &origin, auto &&field) {
     field("version", origin.version);
     field("program", origin.program);
     field("host", origin.host);
     field("pid", origin.pid);
     field("time", origin.time);
+    field("batch", origin.batch);
+    field("ranks", origin.ranks);
+    field("started", origin.started);
 }
 
 void fields(is<Report> auto &report, auto &&field) {

@@ -196,6 +196,8 @@ Lines lay_out(const Report &report, const Budget &budget) {
         for (const Object &object : first(job.objects, std::max(budget.groups, budget.items)))
             lines.add(step, object_text(object));
         add_localities(lines, job, budget);
+        if (const std::string batch = batch_text(report.origin.batch); !batch.empty())
+            lines.add(step, "this is " + batch);
         if (report.topic == "status") add_live_objects(lines, job, budget);
     }
     for (const std::string &detail : first(report.details, std::max<std::size_t>(budget.items, 3)))

@@ -183,10 +183,18 @@ std::string live_text(const LiveObjects &live) {
     return counted(live.count, live.kind) + " made by " + call_text(live.made);
 }
 
+std::string batch_text(const BatchJob &job) {
+    if (job.id.empty()) return {};
+    return "batch job " + job.id + (job.array_task.empty() ? "" : " (" + job.array_task + ")") +
+           (job.step.empty() ? "" : ", step " + job.step);
+}
+
 std::string locality_text(const DescribedRank &rank) {
     const symbolize::Locality &where = rank.locality;
     std::string text = where.host.empty() ? "" : where.host + ", ";
     text += "pid " + std::to_string(rank.pid);
+    if (where.pid_namespace != 0)
+        text += " in PID namespace " + std::to_string(where.pid_namespace);
     if (where.package >= 0) text += ", package " + std::to_string(where.package);
     if (where.core >= 0) text += ", core " + std::to_string(where.core);
     return text;

@@ -56,6 +56,9 @@ std::string object_text(const Object &object);
 // "3 windows made by MPI_Win_create at solver.cpp:20"
 std::string live_text(const LiveObjects &live);
 
+// "batch job 4711, step 0", or nothing outside a batch job.
+std::string batch_text(const BatchJob &job);
+
 // "node7, pid 4711, package 0, core 3"
 std::string locality_text(const DescribedRank &rank);
 

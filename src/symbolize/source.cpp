@@ -5,6 +5,7 @@
 #include "symbolize/runtimes/julia.hpp"
 #include "symbolize/source_text.hpp"
 #include "util/process/modules.hpp"
+#include "util/process/process_id.hpp"
 #include "util/process/worker_thread.hpp"
 
 #include <dlfcn.h>
@@ -162,7 +163,8 @@ Locality locality_of(int thread_id) {
     exeunt_cores cores = {-1, -1, 0, 0};
     if (const Describer plugin(Describer::Dependencies::topology); plugin)
         plugin->cores_of(thread_id, &cores);
-    return {host.data(), cores.package, cores.core, cores.allowed, cores.on_host};
+    return {host.data(),   cores.package, cores.core,
+            cores.allowed, cores.on_host, own_process_id().pid_namespace};
 }
 
 } // namespace exeunt::symbolize

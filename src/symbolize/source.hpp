@@ -15,10 +15,11 @@ namespace exeunt::symbolize {
 
 struct Locality {
     std::string host;
-    int package = -1;      // of the last core that the thread ran on
-    int core = -1;         // logical index
-    int allowed_cores = 0; // that the thread is bound to
-    int host_cores = 0;    // that this job may use
+    int package = -1;                // of the last core that the thread ran on
+    int core = -1;                   // logical index
+    int allowed_cores = 0;           // that the thread is bound to
+    int host_cores = 0;              // that this job may use
+    std::uint64_t pid_namespace = 0; // as in ProcessId
 
     bool operator==(const Locality &) const = default;
 };

@@ -5,11 +5,15 @@ libcore_la_SOURCES += \
 	src/util/hash.hpp \
 	src/util/job.cpp \
 	src/util/job.hpp \
+	src/util/process/batch_job.cpp \
+	src/util/process/batch_job.hpp \
 	src/util/process/modules.cpp \
 	src/util/process/modules.hpp \
 	src/util/object_kind.hpp \
 	src/util/process/proc.cpp \
 	src/util/process/proc.hpp \
+	src/util/process/process_id.cpp \
+	src/util/process/process_id.hpp \
 	src/util/reflect.hpp \
 	src/util/relaxed.hpp \
 	src/util/scope.hpp \

@@ -133,8 +133,10 @@ std::string to_html(const Report &report) {
              label(report), report.headline, Markup().add(style_sheet));
     add_summary(page, report);
     if (report.job) add_job(page, *report.job);
-    page.add("<footer>Reported by Exeunt {} on {}, pid {}.</footer>\n</body>\n</html>\n",
-             report.origin.version, report.origin.host, report.origin.pid);
+    const std::string batch = batch_text(report.origin.batch);
+    page.add("<footer>Reported by Exeunt {} on {}, pid {}{}.</footer>\n</body>\n</html>\n",
+             report.origin.version, report.origin.host, report.origin.pid,
+             batch.empty() ? "" : ", in " + batch);
     return page.bytes();
 }
 

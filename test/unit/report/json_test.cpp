@@ -36,6 +36,15 @@ UNIT_TEST(json, a_report_survives_the_round_trip) {
     ck_assert(from_json(to_json(notice)) == notice);
 }
 
+UNIT_TEST(json, keeps_the_batch_job_and_the_pid_namespace) {
+    Report report = full_report();
+    report.origin.batch = {"4711", "2", "4700_11"};
+    report.job->described[0].locality.pid_namespace = 4026532201;
+    ck_assert(from_json(to_json(report)) == report);
+    ASSERT_HOLDS(to_text(report), "this is batch job 4711 (4700_11), step 2");
+    ASSERT_HOLDS(to_text(report), "pid 4711 in PID namespace 4026532201");
+}
+
 // Users keep such files. Never edit this one: a new format version gets a file of its own.
 UNIT_TEST(json, a_file_of_version_1_opens_whole) {
     ck_assert(from_json(read_file(EXEUNT_SOURCE_ROOT "/test/unit/report/saved/version-1.json")) ==
