@@ -7,6 +7,8 @@ libcore_la_SOURCES += \
 	src/util/job.hpp \
 	src/util/process/batch_job.cpp \
 	src/util/process/batch_job.hpp \
+	src/util/process/descriptor.cpp \
+	src/util/process/descriptor.hpp \
 	src/util/process/modules.cpp \
 	src/util/process/modules.hpp \
 	src/util/object_kind.hpp \

@@ -41,6 +41,7 @@ test_unit_unit_SOURCES = \
 	test/unit/watch/agent/rank_states.hpp \
 	test/unit/watch/agent/relay_test.cpp \
 	test/unit/watch/agent/service_test.cpp \
+	test/unit/watch/agent/shm_socket_test.cpp \
 	test/unit/watch/agent/simulated_tree.hpp \
 	test/unit/watch/agent/threaded_job.hpp \
 	test/unit/watch/analysis/checks.hpp \

@@ -2,6 +2,7 @@
 #include "report/viewer/load.hpp"
 #include "report/wording.hpp"
 #include "tools/exeunt/commands.hpp"
+#include "util/text.hpp"
 #include "watch/agent/status_client.hpp"
 
 #include <nlohmann/json.hpp>
@@ -24,19 +25,32 @@ std::string_view base_name(std::string_view path) {
     return path.substr(path.rfind('/') + 1);
 }
 
-int pid_of(const std::string &job) {
+// "4711", "4711.0", "4700_11" or "4700_11.0"
+bool names_batch_job(const std::string &name, const BatchJob &batch) {
+    return std::ranges::any_of(std::array{batch.id, batch.array_task}, [&](const std::string &id) {
+        return !id.empty() && (name == id || name == id + "." + batch.step);
+    });
+}
+
+// A number may be both a rank's pid and a batch job's id. It is then the pid, as it is in the list.
+int pid_of(const std::string &typed) {
+    const std::string job(trimmed(typed));
     int pid = 0;
     const char *end = job.data() + job.size();
-    if (const auto read = std::from_chars(job.data(), end, pid);
-        read.ec == std::errc{} && read.ptr == end && pid > 0)
-        return pid;
+    const auto read = std::from_chars(job.data(), end, pid);
+    const bool is_number = read.ec == std::errc{} && read.ptr == end && pid > 0;
+    if (is_number && watch::is_watched_rank(pid)) return pid;
+
     std::vector<RunningJob> named = watch::running_jobs();
-    std::erase_if(
-        named, [&](const RunningJob &each) { return base_name(each.program) != base_name(job); });
+    std::erase_if(named, [&](const RunningJob &each) {
+        return !names_batch_job(job, each.batch) && base_name(each.program) != base_name(job);
+    });
     if (named.size() == 1) return named.front().pid;
-    throw std::runtime_error(
-        (named.empty() ? "no job of yours on this node is called " : "several jobs are called ") +
-        job + "; \"exeunt status\" lists their pids");
+    const std::string fault = !named.empty() ? "several jobs are called "
+                              : is_number
+                                  ? "no watched job of yours on this node has the pid or batch id "
+                                  : "no job of yours on this node is called ";
+    throw std::runtime_error(fault + job + "; \"exeunt status\" lists their pids");
 }
 
 // The answer comes from another process, so it passes the same checks as a saved report.
@@ -71,7 +85,11 @@ std::string list_as_json(const std::vector<RunningJob> &jobs, const StatusOption
                         {"ranks", job.ranks},
                         {"nodes", job.nodes},
                         {"local_ranks", job.local_ranks},
-                        {"age_s", job.age.count()}});
+                        {"age_s", job.age.count()},
+                        {"batch",
+                         {{"id", report::printable(job.batch.id)},
+                          {"step", report::printable(job.batch.step)},
+                          {"array_task", report::printable(job.batch.array_task)}}}});
     const Json status = jobs.size() == 1 ? Json::parse(to_json(ask(jobs[0].pid))) : Json();
     return json_text(
         {{"format", "exeunt-jobs"}, {"version", 1}, {"jobs", list}, {"status", status}}, options);
@@ -86,6 +104,11 @@ std::string list_as_text(const std::vector<RunningJob> &jobs) {
                         std::to_string(job.nodes), std::to_string(job.local_ranks),
                         report::duration_text(std::chrono::milliseconds(job.age).count()),
                         job.program});
+    if (std::ranges::any_of(jobs, [](const RunningJob &job) { return !job.batch.id.empty(); })) {
+        rows[0].emplace_back("BATCH");
+        for (std::size_t i = 0; i < jobs.size(); i++)
+            rows[i + 1].push_back(step_name(jobs[i].batch));
+    }
     return as_columns(rows) +
            (jobs.size() > 1 ? "\n\"exeunt status JOB\" shows one of them.\n" : "\n");
 }

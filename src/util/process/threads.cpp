@@ -1,6 +1,7 @@
 #include "util/process/threads.hpp"
 
 #include "util/process/proc.hpp"
+#include "util/process/process_id.hpp"
 #include "util/process/worker_thread.hpp"
 
 #include <algorithm>
@@ -26,7 +27,7 @@ clockid_t cpu_clock_of(int tid) {
 }
 
 // Part of glibc's descriptor of a thread, from the one field whose address the kernel knows.
-using Descriptor = std::array<const void *, 160>;
+using ThreadDescriptor = std::array<const void *, 160>;
 
 // Zero if there is no such thread.
 std::uintptr_t robust_list_of(int tid) {
@@ -35,8 +36,8 @@ std::uintptr_t robust_list_of(int tid) {
     return syscall(SYS_get_robust_list, tid, &address, &size) == 0 ? address : 0;
 }
 
-Descriptor descriptor_of(int tid) {
-    return proc::read_value<Descriptor>(robust_list_of(tid));
+ThreadDescriptor descriptor_of(int tid) {
+    return proc::read_value<ThreadDescriptor>(robust_list_of(tid));
 }
 
 // A thread may start another and end while the folder is read. But if all that were listed outlive
@@ -59,6 +60,7 @@ std::vector<ThreadId> threads_if_steady() {
 std::vector<ThreadId> process_threads() {
     constexpr int most_tries = 4;
     std::vector<ThreadId> threads;
+    if (!proc_shows_own_namespace()) return threads;
     for (int tries = 0; threads.empty() && tries < most_tries; tries++)
         threads = threads_if_steady();
     std::ranges::sort(threads);
@@ -67,7 +69,7 @@ std::vector<ThreadId> process_threads() {
 
 // The descriptor's layout is private, so the field is found by its value in our own.
 const void *start_routine_of(int tid) {
-    const Descriptor own = descriptor_of(gettid());
+    const ThreadDescriptor own = descriptor_of(gettid());
     const auto *field = std::ranges::find(own, reinterpret_cast<const void *>(&run_worker));
     return field == own.end() ? nullptr : descriptor_of(tid).at(field - own.begin());
 }

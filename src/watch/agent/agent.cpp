@@ -191,6 +191,7 @@ void Agent::hand_over() {
             continue;
         report::debug_log("rank ", rank_shm.rank.load(),
                           " takes over the agent: this one is stopping");
+        header_.agent_host = static_cast<int>(&rank_shm - setup_.shm.rank_shms().data());
         header_.agent_pid = rank_shm.pid.load();
         handed_over_ = true;
         rank_shm.takes_over = true;

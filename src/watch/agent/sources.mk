@@ -30,6 +30,8 @@ libcore_la_SOURCES += \
 	src/watch/agent/node/responder.hpp \
 	src/watch/agent/node/shm_ranks.cpp \
 	src/watch/agent/node/shm_ranks.hpp \
+	src/watch/agent/node/shm_socket.cpp \
+	src/watch/agent/node/shm_socket.hpp \
 	src/watch/agent/node/sigterm_handler.cpp \
 	src/watch/agent/node/sigterm_handler.hpp \
 	src/watch/agent/resolver.hpp \

@@ -5,6 +5,7 @@
 #include "watch/agent/worker.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -32,8 +33,7 @@ std::unique_ptr<NodeShm> shm_of(int pid) {
         if (!NodeShm::is_node_shm(pid, descriptor)) continue;
         auto shm = NodeShm::open(pid, descriptor);
         // Another `exeunt status` holds the node memory too.
-        if (std::ranges::any_of(shm->rank_shms(),
-                                [&](const RankShm &rank_shm) { return rank_shm.pid == pid; }))
+        if (std::ranges::count(shm->rank_shms(), process_id_of(pid), &RankShm::process) > 0)
             return shm;
     }
     return nullptr;
@@ -45,13 +45,29 @@ std::string program_of(int pid) {
     return path.substr(path.rfind('/') + 1);
 }
 
-void require_agent(const Header &header, const std::string &job) {
-    const auto stat = proc::read_stat(folder_of(header.agent_pid) + "/stat");
-    if (header.faulted) throw std::runtime_error("the watch has switched itself off in " + job);
-    if (!stat || stat->state == 'Z') throw std::runtime_error(job + " has ended on this node");
-    if (stat->state == 'T')
-        throw std::runtime_error(job + " cannot answer while process " +
-                                 std::to_string(header.agent_pid) + " is stopped");
+std::string text_of(std::span<const char> field) {
+    return {field.data(), strnlen(field.data(), field.size())};
+}
+
+// The id that /proc has for the process, which may be in a container. Zero if it has none.
+int find_process(const ProcessId &wanted) {
+    if (pid_is_valid_here(wanted)) return wanted.pid;
+    for (const int pid : proc::numbered_entries("/proc"))
+        if (process_id_of(pid) == wanted) return pid;
+    return 0;
+}
+
+// From inside another rank's container, the agent's process cannot be seen.
+void require_agent(const NodeShm &shm, int rank_pid, const std::string &job) {
+    if (shm.header().faulted)
+        throw std::runtime_error("the watch has switched itself off in " + job);
+    const int agent = find_process(shm.agent_host().process());
+    const auto stat = proc::read_stat(folder_of(agent != 0 ? agent : rank_pid) + "/stat");
+    if (shm.header().agent_pid == 0 || !stat || stat->state == 'Z')
+        throw std::runtime_error(job + " has ended on this node");
+    if (agent != 0 && stat->state == 'T')
+        throw std::runtime_error(job + " cannot answer while process " + std::to_string(agent) +
+                                 " is stopped");
 }
 
 } // namespace
@@ -68,7 +84,9 @@ std::vector<RunningJob> running_jobs() {
         } catch (const std::runtime_error &) {
             continue; // it has just ended, or runs another version
         }
-        if (!shm || shm->header().agent_pid != pid) continue;
+        if (!shm || shm->header().agent_pid == 0 ||
+            shm->agent_host().process() != process_id_of(pid))
+            continue;
         const Header &header = shm->header();
         const auto known = std::ranges::find(tokens, header.token);
         if (known != tokens.end()) {
@@ -77,11 +95,20 @@ std::vector<RunningJob> running_jobs() {
             continue;
         }
         tokens.push_back(header.token);
-        jobs.push_back({pid, program_of(pid), header.layout.ranks, header.layout.nodes,
+        jobs.push_back({pid,
+                        program_of(pid),
+                        header.layout.ranks,
+                        header.layout.nodes,
                         header.layout.local_ranks,
-                        std::chrono::seconds(seconds_since_boot() - header.started)});
+                        std::chrono::seconds(seconds_since_boot() - header.started),
+                        {text_of(header.batch_id), text_of(header.batch_step),
+                         text_of(header.batch_array_task)}});
     }
     return jobs;
+}
+
+bool is_watched_rank(int pid) {
+    return shm_of(pid) != nullptr;
 }
 
 // Several clients may ask at once. Each takes any reply to its own request or a later one.
@@ -102,7 +129,7 @@ std::string request_status(int pid) {
                 throw std::runtime_error("the status of " + job + " does not fit in shared memory");
             if (json) return *json;
         }
-        require_agent(header, job);
+        require_agent(*shm, pid, job);
         if (steady_time() >= next_request) {
             header.status_asked++;
             header.agent_futex.wake();

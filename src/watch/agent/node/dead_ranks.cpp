@@ -4,6 +4,7 @@
 #include "util/process/proc.hpp"
 
 #include <algorithm>
+#include <csignal>
 #include <unistd.h>
 
 namespace exeunt::watch::agent {
@@ -72,6 +73,16 @@ std::uint64_t start_time_of(int pid) {
     return stat && (stat->state != 'Z' || stat->threads > 1) ? stat->started : 0;
 }
 
+bool process_has_ended(NodeShm &shm, const RankShm &rank_shm) {
+    const ProcessId process = rank_shm.process();
+    if (const std::optional<bool> ended = shm.socket().has_ended(process)) return *ended;
+    if (!pid_is_valid_here(process)) return false;
+    // With hidepid, /proc leaves out a live process of another user namespace.
+    if (access(("/proc/" + std::to_string(process.pid) + "/stat").c_str(), R_OK) != 0)
+        return kill(process.pid, 0) != 0 && errno == ESRCH;
+    return start_time_of(process.pid) != rank_shm.start_time;
+}
+
 void publish_modules(const NodeShm &shm, RankShm &own) {
     static_cast<void>(shm.write(shm.modules(own), fixed_serial, encode(own_modules())));
 }
@@ -86,6 +97,7 @@ RankDetail describe_dead_rank(const NodeShm &shm, RankShm &rank_shm) {
         });
     RankDetail detail;
     detail.pid = rank_shm.pid;
+    detail.locality.pid_namespace = rank_shm.pid_namespace;
     detail.locality.host = symbolize::locality_of(gettid()).host;
     for (std::size_t age = CallSequence::remembered; age-- > 0;) {
         const Site site = thread.blocking_call(age);

@@ -11,6 +11,9 @@ bool has_vanished(RankShm &rank_shm);
 // When the process began, which tells it from a later one with its id. Zero if it has ended.
 std::uint64_t start_time_of(int pid);
 
+// False where that cannot be known, as for a rank in another PID namespace with no pidfd here.
+bool process_has_ended(NodeShm &shm, const RankShm &rank_shm);
+
 // Leaves this process's modules where others can read them after its death.
 void publish_modules(const NodeShm &shm, RankShm &own);
 

@@ -1,5 +1,7 @@
 #include "watch/agent/node/node_shm.hpp"
 
+#include "util/process/batch_job.hpp"
+
 #include <algorithm>
 #include <climits>
 #include <cstring>
@@ -47,6 +49,10 @@ std::size_t file_size_limit() {
     return getrlimit(RLIMIT_FSIZE, &limit) == 0 ? limit.rlim_cur : 0;
 }
 
+void store_text(std::span<char> field, const std::string &text) {
+    text.copy(field.data(), field.size() - 1);
+}
+
 template <class Transfer, class Byte>
 bool transfer_all(Transfer transfer, int descriptor, std::span<Byte> bytes, off_t offset) {
     while (!bytes.empty()) {
@@ -77,17 +83,6 @@ std::int64_t seconds_since_boot() {
     return now.tv_sec;
 }
 
-NodeShm::NodeShm(int descriptor) : descriptor_(descriptor) {
-    // If the program has closed stdout or stderr, what it prints must not land on the node memory.
-    if (descriptor_ <= STDERR_FILENO) {
-        descriptor_ = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-        close(descriptor);
-    }
-    struct stat file {};
-    require(descriptor_ >= 0 && fstat(descriptor_, &file) == 0, "cannot keep shared memory open");
-    identity_ = {file.st_dev, file.st_ino};
-}
-
 std::unique_ptr<NodeShm> NodeShm::create(const Token &token, const Bootstrap::Layout &layout) {
     const auto rank_count = static_cast<std::size_t>(layout.local_ranks);
     const std::size_t size = mapped_size(rank_count);
@@ -97,13 +92,13 @@ std::unique_ptr<NodeShm> NodeShm::create(const Token &token, const Bootstrap::La
         throw std::runtime_error(
             "the file size limit (ulimit -f) leaves no room for shared memory");
 
-    const int descriptor =
-        memfd_create(std::string(shm_name).c_str(), MFD_CLOEXEC | MFD_ALLOW_SEALING);
-    require(descriptor >= 0, "cannot create shared memory");
-    std::unique_ptr<NodeShm> shm(new NodeShm(descriptor));
-    require(fchmod(shm->descriptor_, S_IRUSR | S_IWUSR) == 0 &&
-                fallocate(shm->descriptor_, 0, 0, static_cast<off_t>(size)) == 0 &&
-                fcntl(shm->descriptor_, F_ADD_SEALS, F_SEAL_SHRINK) == 0,
+    std::unique_ptr<NodeShm> shm(new NodeShm());
+    shm->descriptor_ =
+        Descriptor(memfd_create(std::string(shm_name).c_str(), MFD_CLOEXEC | MFD_ALLOW_SEALING));
+    require(shm->descriptor() >= 0, "cannot create shared memory");
+    require(fchmod(shm->descriptor(), S_IRUSR | S_IWUSR) == 0 &&
+                fallocate(shm->descriptor(), 0, 0, static_cast<off_t>(size)) == 0 &&
+                fcntl(shm->descriptor(), F_ADD_SEALS, F_SEAL_SHRINK) == 0,
             "cannot allocate shared memory");
     shm->map(rank_count);
     for (RankShm &rank_shm : shm->rank_shms()) rank_shm.process_lock.initialize();
@@ -112,7 +107,12 @@ std::unique_ptr<NodeShm> NodeShm::create(const Token &token, const Bootstrap::La
     header.layout = layout;
     header.started = seconds_since_boot();
     header.mailbox_size = mailbox_size;
+    const BatchJob &batch = batch_environment().job;
+    store_text(header.batch_id, batch.id);
+    store_text(header.batch_step, batch.step);
+    store_text(header.batch_array_task, batch.array_task);
     header.format = shm_format();
+    if (rank_count > 1) shm->socket_.listen(shm->descriptor_);
     return shm;
 }
 
@@ -123,17 +123,19 @@ bool NodeShm::is_node_shm(int pid, int descriptor) {
 }
 
 std::unique_ptr<NodeShm> NodeShm::open(int pid, int descriptor) {
+    std::unique_ptr<NodeShm> shm(new NodeShm());
     // Seen from another PID namespace, the path may name anything. Look before opening it.
-    if (!is_node_shm(pid, descriptor))
-        throw std::runtime_error("cannot reach its node's shared memory through /proc");
-    const int opened = ::open(path_of(pid, descriptor).c_str(), O_RDWR | O_CLOEXEC);
-    require(opened >= 0, "cannot open shared memory through /proc");
+    if (proc_shows_own_namespace() && is_node_shm(pid, descriptor)) {
+        shm->descriptor_ = Descriptor(::open(path_of(pid, descriptor).c_str(), O_RDWR | O_CLOEXEC));
+        require(shm->descriptor() >= 0, "cannot open shared memory through /proc");
+    } else {
+        shm->descriptor_ = shm->socket_.request(pid, descriptor);
+    }
 
-    std::unique_ptr<NodeShm> shm(new NodeShm(opened));
     Header header{};
-    if (pread(shm->descriptor_, &header, sizeof header, 0) != sizeof header ||
+    if (pread(shm->descriptor(), &header, sizeof header, 0) != sizeof header ||
         header.format != shm_format() || header.layout.local_ranks < 1 ||
-        lseek(shm->descriptor_, 0, SEEK_END) <
+        lseek(shm->descriptor(), 0, SEEK_END) <
             static_cast<off_t>(mapped_size(static_cast<std::size_t>(header.layout.local_ranks))))
         throw std::runtime_error("the shared memory is that of another release of Exeunt");
     shm->map(static_cast<std::size_t>(header.layout.local_ranks));
@@ -142,7 +144,7 @@ std::unique_ptr<NodeShm> NodeShm::open(int pid, int descriptor) {
 
 void NodeShm::map(std::size_t rank_count) {
     const std::size_t size = mapped_size(rank_count);
-    void *memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor_, 0);
+    void *memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor(), 0);
     require(memory != MAP_FAILED, "cannot map shared memory");
     madvise(memory, size, MADV_DONTDUMP); // it holds the token
     memory_ = memory;
@@ -163,6 +165,7 @@ RankShm &NodeShm::attach_rank(int local_rank) {
     if (registered != 0) throw std::bad_alloc();
     EXEUNT_ASSERT(own_rank_ == nullptr && local_rank < std::ssize(rank_shms()));
     own_rank_ = &rank_shms()[static_cast<std::size_t>(local_rank)];
+    own_rank_->pid_namespace = own_process_id().pid_namespace;
     for (std::atomic<NodeShm *> &entry : attached)
         if (NodeShm *none = nullptr; entry.compare_exchange_strong(none, this)) break;
     return *own_rank_;
@@ -171,8 +174,8 @@ RankShm &NodeShm::attach_rank(int local_rank) {
 // This also runs in forked children, so it must take no lock. It makes the mmap system call
 // directly, because UCX's hook on mmap takes one.
 void NodeShm::detach() {
-    if (descriptor_is_ours()) close(descriptor_);
-    descriptor_ = -1;
+    descriptor_.close();
+    socket_.close();
     if (own_rank_ == nullptr) {
         if (memory_ != nullptr) munmap(memory_, mapped_size(rank_count_));
         return;
@@ -194,10 +197,8 @@ std::size_t NodeShm::first_mailbox(const RankShm &rank_shm) const {
     return 2 + 2 * static_cast<std::size_t>(&rank_shm - rank_shms().data());
 }
 
-// A program that closes every descriptor may since have opened a file of its own under ours.
-bool NodeShm::descriptor_is_ours() const {
-    struct stat file {};
-    return fstat(descriptor_, &file) == 0 && identity_ == std::pair(file.st_dev, file.st_ino);
+RankShm &NodeShm::agent_host() const {
+    return rank_shms()[static_cast<std::size_t>(header().agent_host) % rank_count_];
 }
 
 off_t NodeShm::offset(const Mailbox &mailbox) const {
@@ -211,13 +212,12 @@ bool NodeShm::write(const Mailbox &mailbox, std::uint64_t serial, std::string_vi
     mailbox.label.lock.begin_write();
     if (!bytes.empty()) {
         if (bytes.size() > (is_last ? longest_message : header().mailbox_size) ||
-            static_cast<std::size_t>(start) + bytes.size() > file_size_limit() ||
-            !descriptor_is_ours())
+            static_cast<std::size_t>(start) + bytes.size() > file_size_limit() || !descriptor_)
             return false;
         if (const std::uint64_t old_size = mailbox.label.size; old_size > kept_after_use)
-            fallocate(descriptor_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, start,
+            fallocate(descriptor(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, start,
                       static_cast<off_t>(old_size));
-        if (!transfer_all(pwrite, descriptor_, std::span(bytes), start)) return false;
+        if (!transfer_all(pwrite, descriptor(), std::span(bytes), start)) return false;
     }
     mailbox.label.size = bytes.size();
     mailbox.label.lock.end_write(2 * serial - 1);
@@ -227,8 +227,8 @@ bool NodeShm::write(const Mailbox &mailbox, std::uint64_t serial, std::string_vi
 std::optional<std::string> NodeShm::read(const Mailbox &mailbox, std::uint64_t serial) const {
     if (mailbox.label.serial() != serial) return std::nullopt;
     std::string bytes(std::min<std::size_t>(mailbox.label.size, longest_message), '\0');
-    if (!bytes.empty() && !(descriptor_is_ours() &&
-                            transfer_all(pread, descriptor_, std::span(bytes), offset(mailbox))))
+    if (!bytes.empty() &&
+        !(descriptor_ && transfer_all(pread, descriptor(), std::span(bytes), offset(mailbox))))
         return std::nullopt;
     if (!mailbox.label.lock.validate(2 * serial)) return std::nullopt;
     return bytes;

@@ -4,6 +4,7 @@
 
 #include "watch/agent/messages.hpp"
 #include "watch/agent/node/process_lock.hpp"
+#include "watch/agent/node/shm_socket.hpp"
 
 #include <array>
 #include <sys/types.h>
@@ -51,7 +52,8 @@ struct RankShm {
     std::array<CallSequence, sequences_per_rank> sequences;
     std::atomic<Presence> presence;
     std::atomic<int> rank;
-    std::atomic<int> pid;
+    std::atomic<int> pid; // in the rank's own namespace
+    std::atomic<std::uint64_t> pid_namespace;
     Futex futex;
     std::atomic<std::uint64_t> asked; // the serial of a question for this rank
     std::atomic<std::uint32_t> capture_ms;
@@ -61,6 +63,8 @@ struct RankShm {
     Label modules;
     ProcessLock process_lock; // held by its responder
     std::atomic<std::uint64_t> start_time;
+
+    [[nodiscard]] ProcessId process() const { return {pid_namespace, pid}; }
 };
 
 struct alignas(RankShm) Header {
@@ -70,7 +74,8 @@ struct alignas(RankShm) Header {
     std::int64_t started;     // seconds since boot
     std::uint64_t mailbox_size;
 
-    std::atomic<int> agent_pid; // 0 while no agent runs
+    std::atomic<int> agent_pid;  // 0 while no agent runs
+    std::atomic<int> agent_host; // the local rank that runs it, since several may have that pid
     Futex agent_futex;
     std::atomic<bool> hurry;
     std::atomic<bool> all_exiting;     // every rank of the job is exiting
@@ -91,6 +96,9 @@ struct alignas(RankShm) Header {
     std::atomic<std::uint64_t> inquiries;               // their last serial
     Label inquiry;
     Label inquiry_reply;
+
+    // The leader's BatchJob, for `exeunt status`. Each part ends with a null.
+    std::array<char, 32> batch_id, batch_step, batch_array_task;
 };
 
 // Mailboxes lie past the mapping and are read and written with system calls. So they take no
@@ -104,7 +112,7 @@ public:
 
     static bool is_node_shm(int pid, int descriptor);
 
-    // Both throw std::runtime_error.
+    // Both throw std::runtime_error. `pid` and `descriptor` are those of a process that holds it.
     static std::unique_ptr<NodeShm> create(const Token &token, const Bootstrap::Layout &layout);
     static std::unique_ptr<NodeShm> open(int pid, int descriptor);
 
@@ -118,7 +126,17 @@ public:
 
     [[nodiscard]] Header &header() const { return *static_cast<Header *>(memory_); }
     [[nodiscard]] std::span<RankShm> rank_shms() const;
-    [[nodiscard]] int descriptor() const { return descriptor_; }
+    [[nodiscard]] int descriptor() const { return descriptor_.number(); }
+    // Of the rank that is attached.
+    [[nodiscard]] int local_rank() const {
+        return static_cast<int>(own_rank_ - rank_shms().data());
+    }
+    [[nodiscard]] RankShm &agent_host() const;
+
+    // In the process that created it, this passes the memory to ranks in other namespaces, until
+    // the socket is stopped.
+    void serve_socket() { socket_.serve(descriptor_); }
+    [[nodiscard]] ShmSocket &socket() { return socket_; }
 
     [[nodiscard]] Mailbox question() const { return {header().question, 0}; }
     [[nodiscard]] Mailbox neighbours() const { return {header().neighbours, 1}; }
@@ -146,16 +164,16 @@ public:
                                                   std::uint64_t serial) const;
 
 private:
-    explicit NodeShm(int descriptor);
+    NodeShm() = default;
     static constexpr std::size_t mailbox_count(std::size_t ranks) { return 2 * ranks + 5; }
     [[nodiscard]] std::size_t first_mailbox(const RankShm &rank_shm) const;
     void map(std::size_t rank_count);
     void detach();
-    [[nodiscard]] bool descriptor_is_ours() const;
+
     [[nodiscard]] off_t offset(const Mailbox &mailbox) const;
 
-    int descriptor_;
-    std::pair<dev_t, ino_t> identity_{};
+    Descriptor descriptor_;
+    ShmSocket socket_;
     void *memory_ = nullptr;
     std::size_t rank_count_ = 0;
     RankShm *own_rank_ = nullptr;

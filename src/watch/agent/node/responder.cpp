@@ -2,7 +2,9 @@
 
 #include "report/debug_log.hpp"
 #include "util/job.hpp"
+#include "util/process/batch_job.hpp"
 #include "util/process/modules.hpp"
+#include "util/scope.hpp"
 #include "watch/agent/ending.hpp"
 #include "watch/agent/node/dead_ranks.hpp"
 #include "watch/agent/node/sigterm_handler.hpp"
@@ -26,7 +28,10 @@ Time check_interval(const NodeShm &shm, const RankShm &own) {
 Responder::Responder(NodeShm &shm, RankShm &rank_shm, WatchedRank &subject,
                      std::function<void()> take_over, OnFault on_fault)
     : shm_(shm), rank_shm_(rank_shm), subject_(subject), take_over_(std::move(take_over)) {
+    batch_environment();
     rank_shm_.start_time = start_time_of(rank_shm_.pid);
+    // Ranks that wait at the socket must not be left there by a thread that fails.
+    ScopeExit refuse_ranks([this] { shm_.socket().close(); });
     thread_ = start_worker(
         "exeunt-rank", [this] { serve(); },
         [this, on_fault = std::move(on_fault)](const char *what) {
@@ -36,10 +41,12 @@ Responder::Responder(NodeShm &shm, RankShm &rank_shm, WatchedRank &subject,
             started_.wake();
         });
     while (started_.count() == 0) started_.wait(0, never);
+    if (rank_shm_.presence == Presence::present) refuse_ranks.dismiss();
 }
 
 void Responder::join() {
     stopping_ = true;
+    shm_.socket().stop();
     rank_shm_.futex.wake();
     if (thread_.joinable()) thread_.join();
 }
@@ -59,15 +66,15 @@ void Responder::publish_final_state() {
 }
 
 bool Responder::claim_dead_agent() {
-    int agent = shm_.header().agent_pid;
-    const auto ranks = shm_.rank_shms();
-    const auto host =
-        std::ranges::find(ranks, agent, [](const RankShm &one) { return one.pid.load(); });
-    if (host == ranks.end() || rank_shm_.presence != Presence::present || shm_.header().faulted ||
-        !has_vanished(*host) ||
-        !shm_.header().agent_pid.compare_exchange_strong(agent, rank_shm_.pid))
+    Header &header = shm_.header();
+    int host = header.agent_host;
+    RankShm &host_shm = shm_.rank_shms()[static_cast<std::size_t>(host)];
+    if (header.agent_pid == 0 || rank_shm_.presence != Presence::present || header.faulted ||
+        !has_vanished(host_shm) ||
+        !header.agent_host.compare_exchange_strong(host, shm_.local_rank()))
         return false;
-    report::debug_log("this rank takes over the agent: rank ", host->rank.load(), " has vanished");
+    report::debug_log("this rank takes over the agent: rank ", host_shm.rank.load(),
+                      " has vanished");
     return true;
 }
 
@@ -80,6 +87,7 @@ void Responder::serve() {
     publish_modules(shm_, rank_shm_);
     rank_shm_.presence = Presence::present;
     started_.wake();
+    shm_.serve_socket(); // the agent stops it before it asks anything
     for (std::uint64_t seen = 0;;) {
         const std::uint32_t wakes = rank_shm_.futex.count();
         if (stopping_) break;
@@ -108,7 +116,7 @@ void Responder::respond(std::uint64_t serial) {
         static_cast<void>(shm_.write(shm_.answer(rank_shm_), serial, ""));
     shm_.header().agent_futex.wake();
 
-    const bool runs_agent = shm_.header().agent_pid == rank_shm_.pid;
+    const bool runs_agent = shm_.header().agent_pid != 0 && &shm_.agent_host() == &rank_shm_;
     if (question && question->topic == Topic::end && !runs_agent) await_end();
 }
 

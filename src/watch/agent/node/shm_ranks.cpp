@@ -31,6 +31,8 @@ bool answers(Presence presence) {
 // An agent that takes over goes on from its predecessor's serial.
 ShmRanks::ShmRanks(NodeShm &shm) : shm_(shm), serial_(shm.header().question.serial()) {
     for (RankShm &rank_shm : shm.rank_shms()) ranks_.push_back({.rank_shm = &rank_shm});
+    shm.header().agent_host = shm.local_rank();
+    shm.socket().stop(); // every rank has the memory by now
     if (shm.header().catches_sigterm) set_catches_sigterm(false);
 }
 
@@ -116,7 +118,8 @@ std::vector<FinalState> ShmRanks::final_states() const {
 std::vector<int> ShmRanks::pids() const {
     std::vector<int> all;
     for (const RankShm &rank_shm : shm_.rank_shms())
-        if (answers(rank_shm.presence)) all.push_back(rank_shm.pid);
+        if (answers(rank_shm.presence) && pid_is_valid_here(rank_shm.process()))
+            all.push_back(rank_shm.pid);
     return all;
 }
 
@@ -156,8 +159,7 @@ void ShmRanks::find_deaths(Time now) {
         RankShm &rank_shm = *rank.rank_shm;
         if (!has_vanished(rank_shm) || rank_shm.presence == Presence::dead) continue;
         // After an exec the process may be at honest work, which ending the job would cut short.
-        if (!rank.gone_since && start_time_of(rank_shm.pid) != rank_shm.start_time)
-            rank.gone_since = now;
+        if (!rank.gone_since && process_has_ended(shm_, rank_shm)) rank.gone_since = now;
         if (!rank.gone_since || now - *rank.gone_since < death_grace) continue;
         report::debug_log("rank ", rank_shm.rank.load(),
                           " has died: its process has been gone for ", now - *rank.gone_since);

@@ -24,6 +24,7 @@ public:
 
     [[nodiscard]] std::size_t count(Presence presence) const;
     [[nodiscard]] std::vector<FinalState> final_states() const;
+    // Of the ranks that answer, but for those in another PID namespace.
     [[nodiscard]] std::vector<int> pids() const;
     [[nodiscard]] bool told_to_end() const { return topic_ == Topic::end; }
 
