@@ -43,7 +43,8 @@ describe_la_SOURCES = \
 	src/symbolize/plugin/elf_file.cpp \
 	src/symbolize/plugin/elf_file.hpp \
 	src/symbolize/plugin/process.cpp \
-	src/symbolize/plugin/process.hpp
+	src/symbolize/plugin/process.hpp \
+	src/util/process/proc.cpp
 describe_la_CPPFLAGS = $(AM_CPPFLAGS) $(DW_CFLAGS) $(HWLOC_CFLAGS)
 describe_la_LIBADD = $(DW_LIBS) $(HWLOC_LIBS)
 describe_la_LDFLAGS = -module -avoid-version -Wl,-z,nodelete -Wl,--gc-sections -Wl,--as-needed \

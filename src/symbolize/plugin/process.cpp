@@ -1,7 +1,8 @@
 #include "symbolize/plugin/process.hpp"
 
+#include "util/process/proc.hpp"
+
 #include <elfutils/version.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
 #include <array>
@@ -53,9 +54,7 @@ bool get_thread(Dwfl * /*dwfl*/, pid_t /*id*/, void *registers, void **thread_da
 
 // Through the kernel, so that a stack which has gone gives an error and no fault.
 bool read_word(Dwfl * /*dwfl*/, Dwarf_Addr address, Dwarf_Word *word, void * /*registers*/) {
-    const iovec into = {word, sizeof *word};
-    const iovec from = {reinterpret_cast<void *>(address), sizeof *word};
-    return process_vm_readv(getpid(), &into, 1, &from, 1, 0) == sizeof *word;
+    return proc::read_memory(address, std::as_writable_bytes(std::span(word, 1))) == sizeof *word;
 }
 
 // The numbers are DWARF's, from each processor's ABI.

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <cerrno>
 #include <charconv>
 #include <cstring>
 #include <dirent.h>
@@ -57,7 +58,14 @@ std::size_t read_memory(std::uintptr_t address, std::span<std::byte> into) {
     const iovec local = {into.data(), into.size()};
     const iovec remote = {reinterpret_cast<void *>(address),
                           into.size()}; // NOLINT(performance-no-int-to-ptr)
-    return std::max<ssize_t>(process_vm_readv(getpid(), &local, 1, &remote, 1, 0), 0);
+    const ssize_t size = process_vm_readv(getpid(), &local, 1, &remote, 1, 0);
+    if (size >= 0 || (errno != ENOSYS && errno != EPERM)) return std::max<ssize_t>(size, 0);
+
+    // A container's seccomp filter may forbid that call, and an emulator may lack it.
+    const int file = open("/proc/self/mem", O_RDONLY | O_CLOEXEC);
+    if (file < 0) return 0;
+    const ScopeExit closing([&] { close(file); });
+    return std::max<ssize_t>(pread(file, into.data(), into.size(), static_cast<off_t>(address)), 0);
 }
 
 // proc(5): field 2 is the name in parentheses, which may itself hold any character.
