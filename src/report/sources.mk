@@ -33,5 +33,7 @@ libviewer_la_SOURCES = \
 	src/report/viewer/html.hpp \
 	src/report/viewer/load.cpp \
 	src/report/viewer/load.hpp \
+	src/report/viewer/tally.cpp \
+	src/report/viewer/tally.hpp \
 	src/report/viewer/markup.hpp \
 	src/report/viewer/style.hpp

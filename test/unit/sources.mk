@@ -27,6 +27,7 @@ test_unit_unit_SOURCES = \
 	test/unit/symbolize/place_test.cpp \
 	test/unit/symbolize/source_test.cpp \
 	test/unit/tools/command_test.cpp \
+	test/unit/tools/summary_test.cpp \
 	test/unit/unit.hpp \
 	test/unit/util/proc_test.cpp \
 	test/unit/util/seq_lock_test.cpp \

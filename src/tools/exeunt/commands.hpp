@@ -23,13 +23,22 @@ struct ReportOptions {
 void report(ReportOptions options);
 
 struct StatusOptions {
-    std::string job; // a pid or a program's name; empty to list the jobs
+    std::string job; // a pid, a batch id or a program's name; empty to list the jobs
     bool json = false;
     bool watch = false;
     double interval = 2; // seconds
 };
 
 void status(const StatusOptions &options);
+
+struct SummaryOptions {
+    std::vector<std::string> folders;
+    bool json = false;
+};
+void summary(const SummaryOptions &options);
+
+// The bytes of a saved report, or of standard input for "-". It stops just past the limit on size.
+std::string read_bounded(const std::string &path);
 
 // `arguments` is null-terminated, and its first entry is replaced.
 [[noreturn]] void run(char **arguments);

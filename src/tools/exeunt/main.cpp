@@ -31,7 +31,9 @@ void add_report(CLI::App &app, tool::ReportOptions &options) {
 void add_status(CLI::App &app, tool::StatusOptions &options) {
     CLI::App *command = app.add_subcommand(
         "status", "List your jobs on this node, or show where one's ranks stand");
-    command->add_option("JOB", options.job, "The pid of one of its ranks, or its program's name");
+    command->add_option(
+        "JOB", options.job,
+        "The pid of one of its ranks, its program's name, or its Slurm id, as ID or ID.STEP");
     command->add_flag("--json", options.json, "Print JSON");
     CLI::Option *watch = command->add_flag("--watch", options.watch, "Repeat until the job ends");
     command->add_option("--interval", options.interval, "Seconds between repeats")
@@ -39,6 +41,15 @@ void add_status(CLI::App &app, tool::StatusOptions &options) {
         ->needs(watch)
         ->capture_default_str();
     command->callback([&options] { tool::status(options); });
+}
+
+void add_summary(CLI::App &app, tool::SummaryOptions &options) {
+    CLI::App *command =
+        app.add_subcommand("summary", "Count the findings in the saved reports of many jobs");
+    command->add_option("DIR", options.folders, "Searched for *.json, with all folders below it")
+        ->required();
+    command->add_flag("--json", options.json, "Print JSON");
+    command->callback([&options] { tool::summary(options); });
 }
 
 int dispatch(int argc, char **argv) {
@@ -51,12 +62,14 @@ int dispatch(int argc, char **argv) {
     CLI::App app("Look into MPI jobs that run on Exeunt.", "exeunt");
     tool::ReportOptions report;
     tool::StatusOptions status;
+    tool::SummaryOptions summary;
     app.set_version_flag("--version", "exeunt " PACKAGE_VERSION);
     app.require_subcommand(0, 1);
     app.add_subcommand("info", "Show the version, the engine and the settings")
         ->callback(tool::info);
     add_report(app, report);
     add_status(app, status);
+    add_summary(app, summary);
     app.add_subcommand("run", "Run one rank on Exeunt under any launcher: srun exeunt run PROGRAM")
         ->add_option("PROGRAM", "The program, and its arguments");
     try {
@@ -67,7 +80,7 @@ int dispatch(int argc, char **argv) {
         throw tool::UsageError(error.what());
     }
     if (app.get_subcommands().empty())
-        throw tool::UsageError("a command is needed: info, report, status or run");
+        throw tool::UsageError("a command is needed: info, report, status, summary or run");
     return 0;
 }
 

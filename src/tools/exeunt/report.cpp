@@ -22,23 +22,6 @@ constexpr std::string_view standard_stream = "-";
     throw std::system_error(errno, std::generic_category(), action);
 }
 
-// Stops just past the limit, so an endless stream is refused as quickly as a large file.
-std::string read_bounded(const std::string &path) {
-    const std::unique_ptr<std::FILE, void (*)(std::FILE *)> file(
-        path == standard_stream ? stdin : std::fopen(path.c_str(), "rb"), [](std::FILE *opened) {
-            if (opened != stdin) std::fclose(opened);
-        });
-    if (!file) fail_with_errno("cannot read " + path);
-    std::string bytes;
-    std::array<char, BUFSIZ> block{};
-    while (bytes.size() <= report::limit::bytes && std::feof(file.get()) == 0) {
-        const std::size_t size = std::fread(block.data(), 1, block.size(), file.get());
-        if (std::ferror(file.get()) != 0) fail_with_errno("cannot read " + path);
-        bytes.append(block.data(), size);
-    }
-    return bytes;
-}
-
 report::Report load(const std::string &path) {
     try {
         return report::from_json(read_bounded(path));
@@ -62,6 +45,22 @@ void write_page(const std::string &page, const std::string &source, std::string 
 }
 
 } // namespace
+
+std::string read_bounded(const std::string &path) {
+    const std::unique_ptr<std::FILE, void (*)(std::FILE *)> file(
+        path == standard_stream ? stdin : std::fopen(path.c_str(), "rb"), [](std::FILE *opened) {
+            if (opened != stdin) std::fclose(opened);
+        });
+    if (!file) fail_with_errno("cannot read " + path);
+    std::string bytes;
+    std::array<char, BUFSIZ> block{};
+    while (bytes.size() <= report::limit::bytes && std::feof(file.get()) == 0) {
+        const std::size_t size = std::fread(block.data(), 1, block.size(), file.get());
+        if (std::ferror(file.get()) != 0) fail_with_errno("cannot read " + path);
+        bytes.append(block.data(), size);
+    }
+    return bytes;
+}
 
 void report(ReportOptions options) {
     // In "--html saved.json", the word is the report to read, and never a file to overwrite.

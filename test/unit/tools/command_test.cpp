@@ -17,12 +17,14 @@ struct Result {
     std::string err;
 };
 
-// A folder that holds saved.json, and a shell in which "exeunt" is the command.
+// A folder that holds saved.json, and a shell in which "exeunt" is the command. For a cross-build,
+// TEST_EMULATOR names the program that runs it.
 struct Session {
     Session() { write_file(folder / "saved.json", to_json(full_report())); }
 
     [[nodiscard]] Result run(const std::string &line) const {
-        write_file(folder / "script", "exeunt() { '" EXEUNT_COMMAND "' \"$@\"; }\n" + line);
+        write_file(folder / "script",
+                   "exeunt() { $TEST_EMULATOR '" EXEUNT_COMMAND "' \"$@\"; }\n" + line);
         const int status =
             std::system(("cd '" + folder / "" + "' && sh script >out 2>err </dev/null").c_str());
         return {WEXITSTATUS(status), read_file(folder / "out"), read_file(folder / "err")};
@@ -93,7 +95,7 @@ UNIT_TEST(command, errors_name_the_file_and_the_cause) {
 UNIT_TEST(command, misuse_has_a_status_of_its_own) {
     const Session session;
     for (const std::string words :
-         {"", "reprot", "report", "info extra", "status --interval 1",
+         {"", "reprot", "report", "summary", "info extra", "status --interval 1",
           "status --watch --interval 0", "report saved.json saved.json --html page.html"})
         ASSERT_HOLDS(session.error("exeunt " + words, 2), "--help");
     ASSERT_HOLDS(session.output("exeunt --help"), "status");
@@ -107,15 +109,38 @@ UNIT_TEST(command, status_refuses_what_is_no_job) {
     ASSERT_HOLDS(session.error("exeunt status no-such-program --watch", 1), "no-such-program");
 }
 
+UNIT_TEST(command, summary_names_and_skips_what_it_cannot_read) {
+    const Session session;
+    write_file(session.folder / "awkward.json", to_json(full_report(awkward_text)));
+    const Result result = session.run(
+        "mkdir -p all/ann all/bob; cp saved.json awkward.json all/ann; cp saved.json "
+        "all/bob/A.JSON\n"
+        "head -c 99 saved.json >all/cut.json; mkfifo all/fifo.json; ln -s .. all/bob/loop\n"
+        "ln -s ../saved.json all/link.json; echo notes >all/notes.txt; exeunt summary all");
+    ck_assert_int_eq(result.status, 0);
+    ASSERT_HOLDS(result.out, "3 reports read, 3 skipped");
+    ck_assert(lines_of(result.out).at(1).starts_with("solver  "));
+    ASSERT_LACKS(result.out, "\x1b");
+    ASSERT_HOLDS(result.err, "skipped all/cut.json: it is not valid JSON");
+    ASSERT_HOLDS(result.err, "skipped all/fifo.json: it is not a regular file");
+
+    const std::string json = session.output("exeunt summary all/bob saved.json --json");
+    for (const char *part :
+         {R"("program": "solver")", R"("jobs": 1,)", R"("ranks": 64,)", R"("reports": 2,)"})
+        ASSERT_HOLDS(json, part);
+    ASSERT_HOLDS(session.error("exeunt summary nowhere", 1), "cannot read nowhere: No such file");
+}
+
 UNIT_TEST(command, run_hands_its_arguments_on_untouched) {
     const Session session;
     ASSERT_HOLDS(session.error("mkdir -p bin libexec/exeunt; cp '" EXEUNT_COMMAND "' bin\n"
-                               "bin/exeunt run true",
+                               "$TEST_EMULATOR bin/exeunt run true",
                                1),
                  "libexec/exeunt/run: No such file");
     write_file(session.folder / "libexec/exeunt/run", "#!/bin/sh\nprintf '[%s]' \"$@\"; exit 7\n");
-    const Result result = session.run("chmod +x libexec/exeunt/run; ln -s bin/exeunt link\n"
-                                      "./link run ./solver --help '' 'a b' -- --html info");
+    const Result result =
+        session.run("chmod +x libexec/exeunt/run; ln -s bin/exeunt link\n"
+                    "$TEST_EMULATOR ./link run ./solver --help '' 'a b' -- --html info");
     ASSERT_TEXT(result.out, "[./solver][--help][][a b][--][--html][info]");
     ck_assert_int_eq(result.status, 7);
 }
