@@ -9,7 +9,11 @@ namespace exeunt::watch::agent {
 // a stream that another thread holds.
 void flush_output();
 
-// For the rank that made the report. The engine's abort sets the launcher's exit status.
+// For the process that takes the snapshots: whether each rank of the last one can be told to exit.
+void note_all_ranks_answer(bool all_answer);
+
+// For the rank that made the report. The engine's abort sets the launcher's exit status. Under
+// srun it would hide that status, so there the ranks exit by themselves if they all can.
 [[noreturn]] void abort_job(WatchedRank &subject);
 
 // For the other ranks: they wait for that abort, and exit by themselves if it does not come.

@@ -1,5 +1,7 @@
 #include "watch/agent/job.hpp"
 
+#include "watch/agent/ending.hpp"
+
 #include <algorithm>
 
 namespace exeunt::watch::agent {
@@ -22,6 +24,10 @@ Snapshot take_snapshot(Job &job, const CaptureScope &scope) {
         state.node = answer.node;
         job.slowest_capture_ms = std::max(job.slowest_capture_ms, answer.capture_ms);
     }
+    note_all_ranks_answer(std::ranges::none_of(snapshot.ranks, [](const RankState &state) {
+        return state.died || state.run_state == RunState::unwatched ||
+               state.run_state == RunState::unreachable;
+    }));
     return snapshot;
 }
 
