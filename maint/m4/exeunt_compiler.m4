@@ -34,6 +34,11 @@ dnl Some distributions ask for link-time optimization. Across the whole core, th
 dnl `flatten` would then inline without end: GCC 12 had taken 16 GB when it was stopped.
 AS_CASE([" $CXXFLAGS $LDFLAGS"], [*" -flto"*], [CXXFLAGS="$CXXFLAGS -fno-lto"])
 
+dnl A wrapper reads its caller's address from its own frame record, where AArch64's pointer
+dnl authentication would leave it signed. Branch targets can still be checked.
+AC_COMPILE_IFELSE([AC_LANG_SOURCE([[int signs = __ARM_FEATURE_PAC_DEFAULT;]])],
+    [CXXFLAGS="$CXXFLAGS -mbranch-protection=bti"])
+
 dnl Libtool links C++ with -nostdlib and its own -lstdc++, which defeats -static-libstdc++
 dnl and the sanitizers. Let the compiler choose its run-time libraries.
 archive_cmds_CXX=`AS_ECHO(["$archive_cmds_CXX"]) | $SED 's/ -nostdlib//'`

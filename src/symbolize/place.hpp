@@ -63,7 +63,10 @@ public:
     [[nodiscard]] const Entry *entry_at(const void *place) const {
         const auto offset = reinterpret_cast<std::uintptr_t>(place) -
                             reinterpret_cast<std::uintptr_t>(entries_.data());
-        return offset < sizeof entries_ ? static_cast<const Entry *>(place) : nullptr;
+        if (offset >= sizeof entries_) return nullptr;
+        // Places reach other threads by relaxed stores, so only the tag shows that it is filled.
+        const auto *entry = static_cast<const Entry *>(place);
+        return entry->tag.load(std::memory_order_acquire) != 0 ? entry : nullptr;
     }
 
 private:

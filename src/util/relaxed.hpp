@@ -25,6 +25,8 @@ public:
     operator Value() const { return get(); } // NOLINT(google-explicit-constructor)
 
 private:
+    // A lock would be private to one process, and unsafe in a signal handler.
+    static_assert(std::atomic<Value>::is_always_lock_free);
     std::atomic<Value> value_{};
 };
 

@@ -1,7 +1,7 @@
 // A sequence lock: the writer never waits for readers, and a reader learns afterwards whether what
 // it read was being written meanwhile. The data must be atomic, such as Relaxed fields. The memory
 // orders are those of Boehm, "Can seqlocks get along with programming language memory models?"
-// (2012). On x86 each of them is a plain load or store.
+// (2012). On x86 each of them is a plain load or store, and on AArch64 a write costs one barrier.
 #pragma once
 
 #include <sched.h>

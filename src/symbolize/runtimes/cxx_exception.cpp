@@ -53,7 +53,7 @@ std::string type_of_exception(Address unwind_header) {
 // No list holds an exception in flight. But the frame that runs destructors keeps its address, on
 // the stack or in a register that one of its callees has saved there.
 std::string search_stack(Address stack_pointer) {
-    constexpr Address page = 4096;
+    constexpr Address page = 4096; // the smallest, so a read never spans two of any size
     constexpr Address bytes_above = 256 << 10;
     constexpr Address bytes_below = 16 << 10;
     const auto search_page = [](Address start) {

@@ -27,7 +27,7 @@ std::uint64_t signal_frame_mark([[maybe_unused]] const struct sigaction &action)
 
 // Far deeper than any engine's calls go.
 bool stack_holds(const void *stack_pointer, std::uint64_t word) {
-    constexpr std::uintptr_t page = 4096;
+    constexpr std::uintptr_t page = 4096; // the smallest, so a read never spans two of any size
     constexpr int most_pages = 128;
     std::vector<std::uint64_t> words(page / sizeof word);
     auto end = reinterpret_cast<std::uintptr_t>(stack_pointer) / sizeof word * sizeof word;
