@@ -17,6 +17,7 @@ libcore_la_SOURCES += \
 	src/symbolize/python/places.hpp \
 	src/symbolize/python/shutdown.cpp \
 	src/symbolize/python/shutdown.hpp \
+	src/symbolize/return_address.hpp \
 	src/symbolize/runtimes/bindings.cpp \
 	src/symbolize/runtimes/bindings.hpp \
 	src/symbolize/runtimes/cxx_exception.cpp \

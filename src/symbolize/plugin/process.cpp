@@ -1,8 +1,8 @@
 #include "symbolize/plugin/process.hpp"
 
+#include "symbolize/return_address.hpp"
 #include "util/process/proc.hpp"
 
-#include <elfutils/version.h>
 #include <unistd.h>
 
 #include <array>
@@ -52,9 +52,13 @@ bool get_thread(Dwfl * /*dwfl*/, pid_t /*id*/, void *registers, void **thread_da
     return true;
 }
 
-// Through the kernel, so that a stack which has gone gives an error and no fault.
+// Through the kernel, so that a stack which has gone gives an error and no fault. libdw 0.188 does
+// not remove signatures, and the only words that an unwind needs are addresses.
 bool read_word(Dwfl * /*dwfl*/, Dwarf_Addr address, Dwarf_Word *word, void * /*registers*/) {
-    return proc::read_memory(address, std::as_writable_bytes(std::span(word, 1))) == sizeof *word;
+    if (proc::read_memory(address, std::as_writable_bytes(std::span(word, 1))) != sizeof *word)
+        return false;
+    *word = without_signature(*word);
+    return true;
 }
 
 // The numbers are DWARF's, from each processor's ABI.
@@ -66,15 +70,6 @@ bool set_registers([[maybe_unused]] Dwfl_Thread *thread, [[maybe_unused]] void *
 #else
     constexpr int frame_pointer = 29;
     constexpr int stack_pointer = 31;
-#if _ELFUTILS_PREREQ(0, 188)
-    // Saved return addresses may be signed. XPACLRI, a hint, shows which bits the signature takes.
-    constexpr int signature_mask = -2;
-    constexpr Dwarf_Word user_address_bits = (Dwarf_Word{1} << 55) - 1;
-    Dwarf_Word mask = user_address_bits;
-    asm("mov x30, %0\n\thint #7\n\tmov %0, x30" : "+r"(mask) : : "x30");
-    mask ^= user_address_bits;
-    dwfl_thread_state_registers(thread, signature_mask, 1, &mask);
-#endif
 #endif
     const auto &from = *static_cast<const exeunt_registers *>(data);
     dwfl_thread_state_register_pc(thread, from.pc);

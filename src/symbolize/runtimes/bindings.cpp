@@ -2,6 +2,7 @@
 // instruction in a binding, to learn the size of that frame, and later calls step over the frame.
 #include "symbolize/runtimes/bindings.hpp"
 
+#include "symbolize/return_address.hpp"
 #include "symbolize/runtimes/memory.hpp"
 #include "symbolize/source.hpp"
 #include "util/hash.hpp"
@@ -79,7 +80,7 @@ FrameShape learn_shape(Frame frame) {
     if (caller.return_address == 0 || size > largest_frame) return {};
     for (Address at = size; at >= sizeof(Address);) {
         at -= sizeof(Address);
-        if (load(frame.stack_pointer + at) == caller.return_address)
+        if (without_signature(load(frame.stack_pointer + at)) == caller.return_address)
             return {static_cast<std::uint32_t>(size), static_cast<std::uint32_t>(at)};
     }
     return {};
@@ -95,7 +96,7 @@ Address step_past_bindings(Frame frame) {
             });
         const auto shape = std::bit_cast<FrameShape>(step == nullptr ? 0 : step->hint);
         if (shape.size == 0) return 0;
-        frame = {load(frame.stack_pointer + shape.return_address_at),
+        frame = {without_signature(load(frame.stack_pointer + shape.return_address_at)),
                  frame.stack_pointer + shape.size};
         if (!is_in_binding(frame.return_address)) return frame.return_address;
     }

@@ -2,6 +2,7 @@
 // and their lines are looked up only when they are wanted.
 #include "symbolize/runtimes/julia.hpp"
 
+#include "symbolize/return_address.hpp"
 #include "symbolize/runtimes/memory.hpp"
 #include "symbolize/source.hpp"
 #include "util/hash.hpp"
@@ -105,7 +106,7 @@ const PlaceTable::Entry *place_of_call(const void *return_address, const void *s
          count < most_frames && record - floor < largest_frame && record % sizeof(Address) == 0 &&
          record + 2 * sizeof(Address) <= stack.end;
          floor = record + 1, record = load(record)) {
-        pcs[count] = load(record + sizeof(Address)) - 1;
+        pcs[count] = without_signature(load(record + sizeof(Address))) - 1;
         hash = mix(hash, pcs[count++]);
     }
     return places.intern(hash, return_address, [&](auto &entry) {
