@@ -20,7 +20,7 @@ sanitizer_env = TSAN_OPTIONS=intercept_tls_get_addr=0 \
 
 if HAVE_CHECK
 check-unit: check-programs
-	$(sanitizer_env) test/unit/unit$(EXEEXT)
+	$(sanitizer_env) $(TEST_EMULATOR) test/unit/unit$(EXEEXT)
 else
 check-unit:
 	@echo 'The unit tests need Check (Debian package: check). Install it and configure again.'
