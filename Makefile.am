@@ -58,6 +58,7 @@ include src/watch/agent/sources.mk
 include src/lifecycle/sources.mk
 include src/deferred_free/sources.mk
 include src/pmpi/sources.mk
+include src/check/sources.mk
 include src/tools/exeunt.mk
 include doc/man/man.mk
 include src/tools/tools.mk

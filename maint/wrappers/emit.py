@@ -44,6 +44,7 @@ def expand(text: str, function: Function, rule: Rule) -> str:
     words = {"form": f"Form::{rule.form}", "request": requests[-1] if requests else "nullptr",
              "made": made_by(function), "new": objects[-1] if objects else "nullptr",
              "instance": instance_of(function), "kind": next(kinds, ""),
+             **{str(place): one.name for place, one in enumerate(function.parameters, 1)},
              **{name: one.name for name, one in zip(rule.arguments, function.parameters)}}
     if unknown := set(re.findall(r"[$@](\w+)", text)) - words.keys():
         raise ValueError(f"the rule of {function.symbol} names no argument '{min(unknown)}'")
@@ -63,19 +64,18 @@ def datatypes(function: Function, rule: Rule, find: str) -> dict[str, str]:
     return records
 
 
-def operand_checks(function: Function, rule: Rule) -> list[str]:
-    info = f"calls::{function.name}"
+def operand_checks(function: Function, rule: Rule, result: str) -> list[str]:
     lines = []
     for type, name in OPERANDS.items():
         for one in inputs(function, type)[:1]:
             lines += [f"Object *const {name} = find<Kind::{name}>({one.name});",
                       f"if (is_gone({name})) [[unlikely]]",
-                      f"    return result_of({info}, refuse_stale(slot, *{name}) ?: forward());"]
+                      f"    return {result.format(f'refuse_stale(slot, *{name}) ?: forward()')};"]
     owner = next((name for type, name in OPERANDS.items() if inputs(function, type)), "nullptr")
     for name, lookup in datatypes(function, rule, "find").items():
         lines += [lookup, f"if (is_gone({name})) [[unlikely]]",
                   f"    if (const int error = refuse_stale(slot, *{name}, {owner})) "
-                  f"return result_of({info}, error);"]
+                  f"return {result.format('error')};"]
     return lines
 
 
@@ -127,16 +127,27 @@ def full_body(function: Function, rule: Rule, caller: str) -> list[str]:
                           for one in inputs(function, "MPI_Errhandler"))
     if "owns" in rule.directives:
         action = expand(rule.directives["owns"], function, rule)
+        opening = f"({info}, {caller}"
+        check = expand(rule.directives.get("checks", ""), function, rule).replace("(...", opening)
         return [serial, forwarder(function, action),
-                f"return result_of({info}, {action.replace('(...', f'({info}, {caller}', 1)});"]
+                *[f"if (state.is_checked()) [[unlikely]] check::{check};"] * bool(check),
+                f"return result_of({info}, {action.replace('(...', opening, 1)});"]
     when = "When::anytime" if "anytime" in rule.directives else "When::in_mpi"
     action = expand(rule.directives["does"], function, rule)
+    hook = (f"if (entry.is_diverted()) [[unlikely]] return entry.bypasses() ? forward() : "
+            f"checked::{function.name}(entry.slot(), {arguments_of(function)});"
+            if "checks" in rule.directives
+            else "if (entry.bypasses()) [[unlikely]] return forward();")
     return [serial, forwarder(function, action),
-            f"const Entry entry({info}, {caller}, {when});",
-            "if (entry.bypasses()) [[unlikely]] return forward();",
+            f"const Entry entry({info}, {caller}, {when});", hook,
             "Slot &slot = entry.slot();", note_arguments(function, "slot."),
-            *operand_checks(function, rule),
-            f"return result_of({info}, {action.replace('(...', '(slot, forward', 1)});"]
+            *action_body(function, rule, f"result_of({info}, {{}})")]
+
+
+def action_body(function: Function, rule: Rule, result: str) -> list[str]:
+    """`result` turns an error code, which stands at its {}, into what is returned."""
+    action = expand(rule.directives["does"], function, rule).replace("(...", "(slot, forward", 1)
+    return [*operand_checks(function, rule, result), f"return {result.format(action)};"]
 
 
 def to_full_path(function: Function) -> str:
@@ -190,8 +201,45 @@ def wrapper(function: Function, rule: Rule, has_profiling_name: bool) -> str:
     return text
 
 
+def checked_functions(rules: list[tuple[Function, Rule]]) -> list[tuple[Function, Rule, str]]:
+    """Those that have both an action and a check, each with the parameters of the two."""
+    return [(function, rule, ", ".join(["Slot &slot", *(one.declaration
+                                                        for one in function.parameters)]))
+            for function, rule in rules if {"does", "checks"} <= rule.directives.keys()]
+
+
+def unchecked_header(rules: list[tuple[Function, Rule]]) -> str:
+    """Declares each action by itself, for the checks to call, and each with its check."""
+    declared = "".join(f"int {function.name}({parameters});\n"
+                       for function, _, parameters in checked_functions(rules))
+    return (HEAD + '#pragma once\n\n#include "pmpi/entry.hpp"\n\n' + "".join(
+        f"namespace exeunt::{space} {{\nusing watch::Slot;\n{declared}}}\n"
+        for space in ("unchecked", "checked")))
+
+
+def checked_source(rules: list[tuple[Function, Rule]]) -> str:
+    texts = []
+    for function, rule, parameters in checked_functions(rules):
+        name = function.name
+        # One type for all forwarders lets the functions of a rule share its action's code.
+        forward = forwarder(function, expand(rule.directives["does"], function, rule))
+        texts.append(definition(
+            f"[[gnu::cold]] int unchecked::{name}([[maybe_unused]] {parameters})",
+            [forward.replace(" forward ", " to_engine ", 1), "const Forward forward(to_engine);",
+             *action_body(function, rule, "{}")]))
+        check = expand(rule.directives["checks"], function, rule)
+        texts.append(definition(f"[[gnu::cold]] int checked::{name}({parameters})", [
+            "using namespace check;", note_arguments(function, "slot."),
+            f"const auto action = [&] {{ return unchecked::{name}(slot, "
+            f"{arguments_of(function)}); }};",
+            f"return result_of(calls::{name}, "
+            f"check::{check.replace('(...', '({slot, action}', 1)});"]))
+    return wrappers_source(texts)
+
+
 def wrappers_source(texts: list[str]) -> str:
-    return (HEAD + '#include "pmpi/actions.hpp"\n\nusing namespace exeunt;\n'
+    return (HEAD + '#include "check/actions.hpp"\n#include "generated/unchecked.hpp"\n'
+            '#include "pmpi/actions.hpp"\n\nusing namespace exeunt;\n'
             "using namespace exeunt::pmpi;\n\n" + "\n".join(texts))
 
 

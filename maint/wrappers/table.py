@@ -3,8 +3,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 FORMS = {"blocking": "{}", "nonblocking": "I{}", "persistent": "{}_init"}
+CLASSES_OF_EVERY_FORM = {"may_buffer", "may_return_early"}
 DIRECTIVES = {"does", "passes", "owns", "forms", "anytime", "types", "keeps", "fast",
-              "class", "twin", "root-only"}
+              "class", "twin", "root-only", "checks"}
 
 
 @dataclass
@@ -17,7 +18,8 @@ class Rule:
     arguments: list[str] = field(default_factory=list)  # the standard's names for the first ones
 
     def classes(self) -> list[str]:
-        return self.directives.get("class", "").split() if self.form == "blocking" else []
+        return [name for name in self.directives.get("class", "").split()
+                if self.form == "blocking" or name in CLASSES_OF_EVERY_FORM]
 
 
 def name_in_form(name: str, form: str) -> str:

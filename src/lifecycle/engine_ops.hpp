@@ -29,6 +29,9 @@ public:
     virtual objects::Object &self() = 0;
     virtual objects::Object &world() = 0;
 
+    // Collective, once no rank can begin a message any more: the checking mode's last findings.
+    virtual void finish_checks() {}
+
     struct Message {
         int source = 0;
         int tag = 0;

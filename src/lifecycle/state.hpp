@@ -20,7 +20,14 @@ public:
     // Whether the engine takes calls: the world model or a session is open.
     [[nodiscard]] bool usable() const { return static_cast<std::int32_t>(load()) >= world_open; }
     [[nodiscard]] bool world_is_open() const { return (load() & world_open) != 0; }
-    [[nodiscard]] unsigned sessions() const { return (load() & ~disowned) / one_session; }
+    [[nodiscard]] unsigned sessions() const { return load() % checked / one_session; }
+
+    // Calls go through the checking mode. The one comparison that every call makes also tests this.
+    [[nodiscard]] bool is_checked() const { return (load() & checked) != 0; }
+    [[nodiscard]] bool usable_and_unchecked() const {
+        return load() - world_open < checked - world_open;
+    }
+    void end_checks() { word_.fetch_and(~checked); }
 
     // This process no longer takes part: it is a forked child, or the job is being aborted.
     [[nodiscard]] bool is_disowned() const { return (load() & disowned) != 0; }
@@ -33,7 +40,9 @@ public:
     Phase begin_finalize() { return step(Phase::initialized, Phase::finalizing); }
 
     void fail_init() { step(Phase::initializing, Phase::uninitialized); }
-    void end_init() { step(Phase::initializing, Phase::initialized, world_open); }
+    void end_init(bool with_checks = false) {
+        step(Phase::initializing, Phase::initialized, world_open | (with_checks ? checked : 0));
+    }
     void interrupt_finalize() { step(Phase::finalizing, Phase::initialized); }
     void close_world() { word_.fetch_and(~std::uint32_t{world_open}); }
     void end_finalize() { step(Phase::finalizing, Phase::finalized); }
@@ -45,6 +54,7 @@ private:
     static constexpr std::uint32_t phase_mask = 7;
     static constexpr std::int32_t world_open = 8;
     static constexpr std::uint32_t one_session = 16;
+    static constexpr std::uint32_t checked = 1U << 30;
     static constexpr std::uint32_t disowned = 1U << 31; // the sign, so usable() is one comparison
 
     static Phase phase_of(std::uint32_t word) { return static_cast<Phase>(word & phase_mask); }

@@ -3,6 +3,7 @@
 #include "lifecycle/notices.hpp"
 #include "report/wording.hpp"
 #include "symbolize/source.hpp"
+#include "util/job.hpp"
 #include "util/scope.hpp"
 #include "util/settings.hpp"
 #include "util/threading.hpp"
@@ -33,16 +34,28 @@ bool matches_path(const Suppression &rule, std::string_view path) {
     return rule.matches(path) || rule.matches(path.substr(path.rfind('/') + 1));
 }
 
+bool matches_place(const Suppression &rule, std::string_view call,
+                   const symbolize::SourceFrame &at) {
+    return rule.matches(call) || rule.matches(at.function) || matches_path(rule, at.file) ||
+           matches_path(rule, at.module);
+}
+
+// A rule for all warnings at a place also covers what the checking mode finds there.
+bool covers_finding(const Suppression &rule, std::string_view topic) {
+    return rule.kind == "check" || rule.kind == "warning" || rule.kind == topic;
+}
+
 // `family` is "leak" or "warning", and `kind` is one of its members.
 const Suppression *rule_for(std::string_view family, std::string_view kind, Site site) {
     if (site.call == nullptr) return nullptr;
     std::optional<symbolize::SourceFrame> at;
     for (const Suppression &rule : process_settings().suppressions) {
-        if (rule.kind != family && rule.kind != kind) continue;
+        // The checking mode makes a finding of this warning.
+        const bool is_finding = job().is_checked && kind == "incomplete-request";
+        if (is_finding ? !covers_finding(rule, kind) : rule.kind != family && rule.kind != kind)
+            continue;
         if (!at) at = symbolize::locate(site.return_address);
-        if (rule.matches(site.call->name) || rule.matches(at->function) ||
-            matches_path(rule, at->file) || matches_path(rule, at->module))
-            return &rule;
+        if (matches_place(rule, site.call->name, *at)) return &rule;
     }
     return nullptr;
 }
@@ -72,6 +85,23 @@ bool hide_warning(std::string_view topic, std::initializer_list<Site> sites) {
         const Suppression *rule = rule_for("warning", topic, site);
         if (rule != nullptr) count(*rule, 1);
         return rule != nullptr;
+    });
+}
+
+bool hide_finding(std::string_view topic, std::span<const report::CallSite> places) {
+    for (const Suppression &rule : process_settings().suppressions)
+        for (const report::CallSite &place : places) {
+            if (!covers_finding(rule, topic) || !matches_place(rule, place.call, place.at))
+                continue;
+            if (topic != "buffering") count(rule, 1); // which is prevented, and never found
+            return true;
+        }
+    return false;
+}
+
+bool may_hide_findings(std::string_view topic) {
+    return std::ranges::any_of(process_settings().suppressions, [&](const Suppression &rule) {
+        return covers_finding(rule, topic);
     });
 }
 

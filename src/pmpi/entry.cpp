@@ -5,6 +5,18 @@
 
 namespace exeunt::pmpi {
 
+Entry::Route Entry::enter_slowly(const CallInfo &call, Caller caller, When when) {
+    const Route route = find_route(call, caller, when);
+    if (route == Route::bypass) return route;
+    Slot &slot = *watch::this_slot;
+    Opening{slot, call, caller}.note_frame(true);
+    if (symbolize::has_readers) note_place(slot);
+    if (!state.is_checked() || state.is_disowned()) return route;
+    if (route == Route::nested) return Route::checked_and_nested;
+    if (when != When::anytime) checker.enter(slot);
+    return Route::checked;
+}
+
 Entry::Route Entry::find_route(const CallInfo &call, Caller caller, When when) {
     engine::load();
     if (watch::this_slot == nullptr) symbolize::cxx::note_thread();
@@ -32,7 +44,11 @@ void Entry::note_place(Slot &slot) {
         symbolize::place_of_call(frame.return_address, frame.stack_pointer, frame.frame_pointer);
 }
 
-void Entry::leave_nested(Slot &slot) {
+void Entry::leave_slowly(Slot &slot, Route route) {
+    if (route == Route::checked) {
+        slot.frame.call = nullptr;
+        return;
+    }
     slot.leave_nested();
 }
 

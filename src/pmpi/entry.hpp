@@ -51,10 +51,21 @@ enum class When : std::uint8_t {
     always, // and the call is the user's, even if it seems to come from the engine
 };
 
-// Null unless MPI is usable, and the thread has been in it before and is not in it now.
+// What the checking mode, which is a layer above, does at the start of every call and in finalize.
+struct Checker {
+    void (*enter)(const Slot &slot);
+
+    // Returns whether a suppression has hidden a message that was never received.
+    bool (*finish)(Slot &slot);
+};
+inline constinit Checker checker{};
+
+// Null unless MPI is usable and unchecked, and the thread has been in it before and is not in it
+// now.
 inline Slot *idle_slot() {
     Slot *slot = watch::this_slot;
-    if (slot == nullptr || slot->frame.call != nullptr || !state.usable()) [[unlikely]]
+    if (slot == nullptr || slot->frame.call != nullptr || !state.usable_and_unchecked())
+        [[unlikely]]
         return nullptr;
     return slot;
 }
@@ -103,9 +114,9 @@ public:
     [[gnu::always_inline]] Entry(const CallInfo &call, Caller caller, When when)
         : slot_(idle_slot()) {
         if (slot_ == nullptr) [[unlikely]] {
-            route_ = find_route(call, caller, when);
+            route_ = enter_slowly(call, caller, when);
             slot_ = watch::this_slot;
-            if (route_ == Route::bypass) return;
+            return;
         }
         Opening{*slot_, call, caller}.note_frame(true);
         if (symbolize::has_readers) [[unlikely]]
@@ -115,14 +126,16 @@ public:
     [[gnu::always_inline]] ~Entry() {
         if (route_ == Route::direct) [[likely]]
             slot_->frame.call = nullptr;
-        else if (route_ == Route::nested)
-            leave_nested(*slot_);
+        else if (route_ != Route::bypass)
+            leave_slowly(*slot_, route_);
     }
     Entry(const Entry &) = delete;
     Entry &operator=(const Entry &) = delete;
 
     // The engine is calling itself, or this process has no part in the job any more.
     [[nodiscard]] bool bypasses() const { return route_ == Route::bypass; }
+    // It bypasses, or it goes through the checking mode.
+    [[nodiscard]] bool is_diverted() const { return route_ >= Route::bypass; }
     [[nodiscard]] Slot &slot() const { return *slot_; }
 
 private:
@@ -130,10 +143,13 @@ private:
         direct,
         nested, // from an operator or the like, which the engine has called
         bypass,
+        checked,
+        checked_and_nested,
     };
 
-    [[gnu::cold]] static Route find_route(const CallInfo &call, Caller caller, When when);
-    [[gnu::cold]] static void leave_nested(Slot &slot);
+    static Route find_route(const CallInfo &call, Caller caller, When when);
+    [[gnu::cold]] static Route enter_slowly(const CallInfo &call, Caller caller, When when);
+    [[gnu::cold]] static void leave_slowly(Slot &slot, Route route);
     [[gnu::noinline]] static void note_place(Slot &slot);
 
     Slot *slot_;

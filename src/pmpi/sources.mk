@@ -92,6 +92,8 @@ generated = \
 	src/generated/api.cpp \
 	src/generated/api.hpp \
 	src/generated/calls.hpp \
+	src/generated/checked.cpp \
+	src/generated/unchecked.hpp \
 	src/generated/wrappers0.cpp \
 	src/generated/wrappers1.cpp
 generate = $(PYTHON) $(srcdir)/maint/generate-wrappers $(srcdir)/src/pmpi/calls.txt \

@@ -13,6 +13,7 @@ struct JobInfo {
     Relaxed<int> rank{unknown_rank};
     Relaxed<int> ranks{0};
     Relaxed<bool> ranks_may_fail; // the engine goes on without them
+    Relaxed<bool> is_checked;     // rank 0 has EXEUNT_CHECK=on, and the mode could start
     Relaxed<int> main_thread;
     Relaxed<int> process; // a forked child has another id
     SharedSite began;     // the latest instance

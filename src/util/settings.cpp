@@ -134,8 +134,9 @@ constexpr std::array table = {
     choice<&Settings::report_leaks, leak_words>("EXEUNT_LEAKS", "quiet, report",
                                                 "list what finalize freed, by where it was made"),
     toggle<&Settings::strict>("EXEUNT_STRICT", "any warning or leak gives a non-zero exit status"),
+    toggle<&Settings::check>("EXEUNT_CHECK", "find what works only by luck, for tests and CI"),
     free_text<&Settings::suppress>("EXEUNT_SUPPRESS", "a file",
-                                   "the leaks and warnings to leave out"),
+                                   "the leaks, warnings and findings to leave out"),
     toggle<&Settings::cleanup>("EXEUNT_CLEANUP", "free leftover objects in finalize"),
     toggle<&Settings::watch>("EXEUNT_WATCH", "turn hangs into reports"),
     seconds<&Settings::watch_delay, shortest_watch_delay.count()>(

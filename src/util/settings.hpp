@@ -31,6 +31,7 @@ struct Settings {
     std::string report_dir;
     bool debug = false;
     std::string suppress = {};
+    bool check = false;
 };
 
 struct SettingInfo {

@@ -26,7 +26,10 @@ enum class CallClass : std::uint8_t {
     ends_world,        // it finalizes the world model
     begins_exchange,   // its one request stands for a receive and a send
     reads_attribute,
-    raises, // its job is to call an error handler
+    raises,           // its job is to call an error handler
+    on_any_thread,    // the thread level does not restrict it
+    may_buffer,       // a send that may be complete before its receive has begun
+    may_return_early, // a collective that need not wait for every member
 };
 
 struct CallInfo {

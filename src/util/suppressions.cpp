@@ -22,6 +22,12 @@ constexpr auto topics = std::to_array<std::string_view>(
     {"finalize-thread", "forked-child", "incomplete-request", "late-free", "no-finalize",
      "open-file", "open-lock", "unreceived-message"});
 
+// What the checking mode finds, beside two of the above.
+constexpr auto check_topics = std::to_array<std::string_view>(
+    {"buffer-changed", "buffer-overlap", "buffering", "collective-mismatch",
+     "concurrent-collectives", "epoch", "invalid-argument", "thread-level", "type-mismatch",
+     "untyped-bytes", "window-range"});
+
 // The names that MPI's own functions have for these objects.
 constexpr auto short_nouns =
     std::to_array<std::pair<std::string_view, Kind>>({{"comm", Kind::comm},
@@ -38,9 +44,9 @@ std::string letters_of(std::string_view word) {
 
 std::optional<std::string_view> kind_named(std::string_view word) {
     const std::string typed = letters_of(word);
-    constexpr auto broad = std::to_array<std::string_view>({"leak", "warning"});
-    for (const auto kinds :
-         std::initializer_list<std::span<const std::string_view>>{broad, topics, nouns})
+    constexpr auto broad = std::to_array<std::string_view>({"leak", "warning", "check"});
+    for (const auto kinds : std::initializer_list<std::span<const std::string_view>>{
+             broad, topics, check_topics, nouns})
         for (const std::string_view kind : kinds)
             if (letters_of(kind) == typed) return kind;
     for (const auto &[name, kind] : short_nouns)
@@ -69,7 +75,7 @@ std::string add_rule(std::string_view line, int number, std::vector<Suppression>
     if (colon == std::string_view::npos) return "it is not of the form kind:pattern";
     const auto kind = kind_named(trimmed(line.substr(0, colon)));
     if (!kind)
-        return "its kind is not leak, warning, an object such as datatype, or a warning's topic "
+        return "its kind is not leak, warning, check, an object such as datatype, or a topic "
                "such as late-free";
     const std::string_view pattern = trimmed(line.substr(colon + 1));
     if (pattern.empty()) return "it has no pattern; * matches anything";

@@ -8,7 +8,7 @@
 namespace exeunt {
 
 struct Suppression {
-    std::string kind; // "leak", the noun of an object, "warning", or the topic of one
+    std::string kind; // "leak", the noun of an object, "warning", "check", or a topic of those
     std::string pattern;
     int line = 0;
 

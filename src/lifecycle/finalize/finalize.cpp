@@ -172,6 +172,7 @@ void Finalizer::release_shared_leftovers() {
     // Until every rank is here, a message may be meant for a callback.
     std::uint64_t nothing = 0;
     ops_->sum({&nothing, 1});
+    ops_->finish_checks();
     note_unreceived_messages(*ops_, site, notices_);
     if (is_last_instance()) note_incomplete_requests(site, notices_);
     note_open_files(site, notices_);

@@ -10,6 +10,9 @@
 namespace exeunt::pmpi {
 namespace {
 
+// Each step of the watch's start ends in a minimum, which is INT_MAX if no rank has failed.
+constinit Relaxed<bool> all_succeeded{false};
+
 class EngineBootstrap : public watch::Bootstrap {
 public:
     explicit EngineBootstrap(MPI_Comm job) : job_(job) {}
@@ -31,6 +34,7 @@ public:
 
     int minimum_in_job(int value) override {
         api.Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT, MPI_MIN, job_);
+        all_succeeded = value == INT_MAX;
         return value;
     }
 
@@ -79,7 +83,12 @@ private:
 
 } // namespace
 
+bool watch_runs_on_all() {
+    return all_succeeded;
+}
+
 void start_watch_over(MPI_Comm job) {
+    all_succeeded = false;
     const watch::EngineThreadScope engine_threads;
     EngineBootstrap bootstrap(job);
     lifecycle::start_watching(bootstrap, deferred_free::resolver(), abort_in_engine);

@@ -93,6 +93,10 @@ std::string PmpiEngineOps::receive(int rank) {
     return bytes;
 }
 
+void PmpiEngineOps::finish_checks() {
+    if (state.is_checked()) hides_messages_ = checker.finish(slot_);
+}
+
 std::optional<lifecycle::EngineOps::Message> PmpiEngineOps::unreceived_on(Object &comm) {
     const auto handle = from_handle<MPI_Comm>(comm.handle);
     const auto next = [&]() -> std::optional<Message> {
@@ -105,14 +109,14 @@ std::optional<lifecycle::EngineOps::Message> PmpiEngineOps::unreceived_on(Object
     };
     const ErrorsReturn aside(handle); // it may have been revoked
     const std::optional<Message> first = next();
-    if (!first || !settings().cleanup) return first;
+    if (!first || !settings().cleanup) return hides_messages_ ? std::nullopt : first;
 
     // MPICH 5 fails finalize over such messages. They are received into no space at all, which
     // the engine calls an error, because a sender's buffer may be gone.
     char nowhere = 0;
     for (auto message = first; message; message = next())
         api.Recv(&nowhere, 0, MPI_BYTE, message->source, message->tag, handle, MPI_STATUS_IGNORE);
-    return first;
+    return hides_messages_ ? std::nullopt : first;
 }
 
 void PmpiEngineOps::unlock(Object &window, int target) {

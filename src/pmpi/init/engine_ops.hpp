@@ -35,6 +35,7 @@ public:
     Object &self() override { return *find<Kind::comm>(MPI_COMM_SELF); }
     Object &world() override { return *find<Kind::comm>(MPI_COMM_WORLD); }
 
+    void finish_checks() override;
     std::optional<Message> unreceived_on(Object &comm) override;
     void unlock(Object &window, int target) override;
     void fence(Object &window) override;
@@ -44,6 +45,7 @@ public:
 
 private:
     Slot &slot_;
+    bool hides_messages_ = false;
 };
 
 } // namespace exeunt::pmpi

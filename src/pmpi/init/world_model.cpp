@@ -119,7 +119,7 @@ bool would_restart_in_vain() {
     return !engine::can_restart() && !state.usable() && job().ended.call != nullptr;
 }
 
-int init(const CallInfo &info, Caller caller, Forward forward) {
+int init(const CallInfo &info, Caller caller, Forward forward, bool (*start_checks)()) {
     symbolize::find_readers();
     const Entry entry(info, caller, When::always);
     Slot &slot = entry.slot();
@@ -133,7 +133,7 @@ int init(const CallInfo &info, Caller caller, Forward forward) {
     if (would_restart_in_vain()) end_process(error_text::cannot_restart(site));
     const int error = start_world(slot, forward);
     if (error == MPI_SUCCESS)
-        state.end_init();
+        state.end_init(start_checks());
     else
         state.fail_init();
     return error;

@@ -11,7 +11,9 @@ inline int answer(int *flag, bool value) {
 }
 [[gnu::cold]] int refuse_null_flag(const CallInfo &info, Caller caller);
 
-int init(const CallInfo &info, Caller caller, Forward forward);
+// `start_checks` runs before any other thread can see that MPI is initialized, and returns whether
+// the checking mode is on.
+int init(const CallInfo &info, Caller caller, Forward forward, bool (*start_checks)());
 int finalize(const CallInfo &info, Caller caller);
 int abort_job(const CallInfo &info, Caller caller, Forward forward, MPI_Comm comm, int status);
 

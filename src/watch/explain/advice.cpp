@@ -1,5 +1,6 @@
 // The last lines of a report: what to do, and what becomes of the job.
 #include "util/exit_status.hpp"
+#include "util/job.hpp"
 #include "watch/analysis/objects.hpp"
 #include "watch/explain/summary.hpp"
 #include "watch/schema/call_class.hpp"
@@ -107,6 +108,48 @@ Lines on_finding(const ReportInput &input) {
     return {order_rule, divergence_advice(*findings.divergence)};
 }
 
+// The first call of that class that ranks of that role wait in, or whose request they wait for.
+std::string awaited_call(const ReportInput &input, report::Role role, CallClass wanted) {
+    // An exchange may be waiting for its receive.
+    const bool may_be_direct =
+        wanted != CallClass::may_buffer ||
+        std::ranges::count(doings_of(input, role), Activity::sending, &Doing::activity) > 0;
+    for (const report::Group &group : input.job.groups)
+        for (const report::BlockedCall &call : group.calls) {
+            if (group.role != role) continue;
+            if (may_be_direct && has_class(call.site.call, wanted)) return call.site.call;
+            for (const report::Request &request : call.requests)
+                if (has_class(request.begun.call, wanted)) return request.begun.call;
+        }
+    return {};
+}
+
+// For waits that the checking mode has made longer than the engine would.
+Lines on_checking_mode(const ReportInput &input) {
+    if (!job().is_checked || input.findings.verdict == Verdict::mismatch) return {};
+    const bool some_finalize = std::ranges::count(doings_of(input, report::Role::cause),
+                                                  Activity::finalizing, &Doing::activity) > 0;
+    const auto awaited = [&](CallClass wanted) {
+        const std::string call = awaited_call(input, report::Role::cause, wanted);
+        return call.empty() && some_finalize ? awaited_call(input, report::Role::held_up, wanted)
+                                             : call;
+    };
+    const std::string cause =
+        "If the job finishes without EXEUNT_CHECK=on, the checking mode caused this wait: ";
+    Lines lines;
+    if (const std::string send = awaited(CallClass::may_buffer); !send.empty())
+        lines = {cause + "it makes " + send + " synchronous.",
+                 "A program that relies on buffering is unsafe (MPI-4.1, 3.5): it hangs with larger "
+                 "messages, or on another machine."};
+    if (const std::string call = awaited(CallClass::may_return_early); !call.empty()) {
+        lines.push_back((lines.empty() ? cause + "it" : "It also") + " makes " + call +
+                        " synchronize all members.");
+        lines.emplace_back("A program that relies on a collective's early return is unsafe "
+                           "(MPI-4.1, 6.14): it hangs with more data, or on another machine.");
+    }
+    return lines;
+}
+
 std::string on_fate(const ReportInput &input) {
     const std::string ends = "The job ends with status " + std::to_string(exit_status::hang);
     if (input.job.partial) return "There is no proof while a node is silent, so the job goes on.";
@@ -127,7 +170,8 @@ std::vector<std::string> advice(const ReportInput &input) {
                 "MPI_Finalize.",
                 "Until then, access to a rank that has freed it is an error.", window_rule};
     if (input.findings.verdict == Verdict::none) return {};
-    Lines lines = on_finding(input);
+    Lines lines = on_checking_mode(input);
+    std::ranges::move(on_finding(input), std::back_inserter(lines));
     lines.push_back(on_fate(input));
     return lines;
 }
