@@ -18,7 +18,7 @@ struct Note {
     Kind kind = Kind::place;
     std::uint8_t op = 0;
     bool in_place = false;
-    int sender = 0;           // a rank of the communicator for a message, and otherwise of the job
+    int sender = 0; // a rank of the communicator for a message, and otherwise of the job
     int tag_or_root = 0;
     std::uint32_t family = 0;
     std::uint64_t object = 0;

@@ -44,7 +44,7 @@ symbolize::SourceFrame line_of(const void *place) try {
     WorkerThread("exeunt-line", [&] { line = symbolize::locate(place); }).join();
     return line;
 } catch (const std::system_error &) {
-    return {.offset = to_handle(place)};
+    return {"", "", 0, "", to_handle(place)};
 }
 
 const Places::Entry &entry_for(Site site) {

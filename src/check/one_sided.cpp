@@ -219,9 +219,10 @@ int fence_window(const Call &call, MPI_Win window, int assertions) {
                                  "A fence takes only MPI_MODE_NOSTORE, MPI_MODE_NOPUT, "
                                  "MPI_MODE_NOPRECEDE and MPI_MODE_NOSUCCEED (MPI-4.1, 12.5.5).");
     else if ((assertions & MPI_MODE_NOPRECEDE) != 0)
-        fault = pending_operation(call.site(), *record, &Window::unfenced, "asserts MPI_MODE_NOPRECEDE for",
-                                    "MPI_MODE_NOPRECEDE promises that the fence completes no "
-                                    "operation of this rank (MPI-4.1, 12.5.5).");
+        fault = pending_operation(call.site(), *record, &Window::unfenced,
+                                  "asserts MPI_MODE_NOPRECEDE for",
+                                  "MPI_MODE_NOPRECEDE promises that the fence completes no "
+                                  "operation of this rank (MPI-4.1, 12.5.5).");
     {
         const Locked locked;
         state_of<Window>(*record).unfenced.reset();

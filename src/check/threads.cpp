@@ -7,7 +7,8 @@ namespace exeunt::check {
 
 namespace {
 
-// A thread that has entered a call. It may have left it since, even by a jump from an error handler.
+// A thread that has entered a call. It may have left it since, even by a jump from an error
+// handler.
 struct Occupant {
     const Slot *slot = nullptr;
     Site site;

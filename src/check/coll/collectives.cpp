@@ -172,7 +172,8 @@ public:
         }
         note.kind = Note::Kind::part;
         if (arguments_.flow == Flow::neighbors) {
-            for (const auto &[peer, contents] : by_neighbor(neighbors_.destinations, arguments_.send))
+            for (const auto &[peer, contents] :
+                 by_neighbor(neighbors_.destinations, arguments_.send))
                 tell(peer, contents);
             for (const auto &[peer, contents] : by_neighbor(neighbors_.sources, arguments_.receive))
                 expect(peer, contents, false);

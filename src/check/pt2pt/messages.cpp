@@ -270,11 +270,11 @@ int exchange(const Call &call, bool replaces, const Message &out, const Message 
     const auto transfer = make_transfer(call, replaces, out, in, comm);
     // A buffer that is replaced is sent from a copy, up to a size that no engine buffers.
     constexpr std::int64_t most_copied = 1 << 20;
-    const bool synchronizes = can_synchronize(call, *transfer, out) && in.data.count <= INT32_MAX &&
-                              (!replaces || (out.data.buffer != MPI_BOTTOM &&
-                                             transfer->bytes_sent() <= most_copied)) &&
-                              (transfer->is_sound_receive() ||
-                               (in.peer == MPI_PROC_NULL && TypedData(in.data).is_valid()));
+    const bool synchronizes =
+        can_synchronize(call, *transfer, out) && in.data.count <= INT32_MAX &&
+        (!replaces || (out.data.buffer != MPI_BOTTOM && transfer->bytes_sent() <= most_copied)) &&
+        (transfer->is_sound_receive() ||
+         (in.peer == MPI_PROC_NULL && TypedData(in.data).is_valid()));
     const auto action = [&] {
         return synchronizes ? exchange_synchronously(call.slot, replaces, out, in, comm, status)
                             : call.action();

@@ -138,9 +138,10 @@ Lines on_checking_mode(const ReportInput &input) {
         "If the job finishes without EXEUNT_CHECK=on, the checking mode caused this wait: ";
     Lines lines;
     if (const std::string send = awaited(CallClass::may_buffer); !send.empty())
-        lines = {cause + "it makes " + send + " synchronous.",
-                 "A program that relies on buffering is unsafe (MPI-4.1, 3.5): it hangs with larger "
-                 "messages, or on another machine."};
+        lines = {
+            cause + "it makes " + send + " synchronous.",
+            "A program that relies on buffering is unsafe (MPI-4.1, 3.5): it hangs with larger "
+            "messages, or on another machine."};
     if (const std::string call = awaited(CallClass::may_return_early); !call.empty()) {
         lines.push_back((lines.empty() ? cause + "it" : "It also") + " makes " + call +
                         " synchronize all members.");
