@@ -55,7 +55,10 @@ static void then_exit_without_handlers(void) {
 /* The standard wants the thread that initialized, but the engines take any. */
 static void from_other_thread(void) {
     end_disturbance();
-    pthread_join(start_thread(finalize_on_thread, NULL), NULL);
+    if (job.checked && !job.threads)
+        finalize(); /* another thread would break the thread level */
+    else
+        pthread_join(start_thread(finalize_on_thread, NULL), NULL);
 }
 
 typedef struct {

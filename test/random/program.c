@@ -98,6 +98,7 @@ int main(int argc, char **argv) {
                 .threads = strcmp(argv[2], "multiple") == 0,
                 .windows = strcmp(argv[3], "windows") == 0,
                 .number = atoi(argv[4]),
+                .checked = getenv("EXEUNT_CHECK") != NULL,
                 .only = argc == 8 ? argv[7] : ""};
     first_seed = atoi(argv[5]);
     seed_count = atoi(argv[6]);

@@ -41,6 +41,7 @@ typedef struct {
     int planted;      /* whether the program ends in a fault */
     int threads;      /* whether the level is MPI_THREAD_MULTIPLE */
     int windows;      /* whether the engine has windows in this job */
+    int checked;      /* whether EXEUNT_CHECK is set, so that nothing may rely on luck */
     const char *only; /* the one kind of step, last step or exit path to choose, or "" */
 } Job;
 

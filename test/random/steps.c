@@ -13,6 +13,8 @@ typedef enum {
     /* In half of the jobs. Some steps, such as a failed call, weaken the watch's proofs for the
      * rest of a job, and would hide the false proofs of other steps if every job had them. */
     optional,
+    /* Optional, and left out under the checking mode, since the standard lets it hang. */
+    lucky,
 } Use;
 
 typedef struct {
@@ -31,10 +33,10 @@ static const StepKind kinds[] = {
     KIND(window_step, basic, 30),
     KIND(communicator_step, basic, 20),
     KIND(thread_step, basic, 10),
-    KIND(eager_exchange, optional, 8),
-    KIND(eager_flood, optional, 3),
-    KIND(early_collective, optional, 8),
-    KIND(early_collective_in_waitall, optional, 4),
+    KIND(eager_exchange, lucky, 8),
+    KIND(eager_flood, lucky, 3),
+    KIND(early_collective, lucky, 8),
+    KIND(early_collective_in_waitall, lucky, 4),
     KIND(invalid_argument, optional, 4),
     KIND(truncated_receive, optional, 4),
     KIND(error_beside_pending, optional, 2),
@@ -64,7 +66,8 @@ void choose_step_kinds(void) {
         if (strcmp(kinds[index].name, job.only) == 0) only = index;
     for (int index = 0; index < COUNT_OF(kinds); index++) {
         const StepKind *kind = &kinds[index];
-        const int usual = kind->use == basic || (!job.planted && draw_for_job(kind->name, 2));
+        const int allowed = !job.planted && !(job.checked && kind->use == lucky);
+        const int usual = kind->use == basic || (allowed && draw_for_job(kind->name, 2));
         weights[index] = (only < 0 ? usual : index == only) ? kind->weight : 0;
         total_weight += weights[index];
     }

@@ -20,7 +20,7 @@ def fingerprint(launcher):
     settings = sorted(item for item in launcher.env.items()
                       if item[0].startswith(("OMPI_", "PRTE_", "UCX_", "MPIR_", "HYDRA_")))
     digest = hashlib.sha256(repr((tools.launcher, os.stat(tools.launcher[0]).st_mtime, tools.flags,
-                                  launcher.only, settings)).encode())
+                                  launcher.only, launcher.check, settings)).encode())
     for path in (*sorted(SOURCES.rglob("*.[ch]")), *LAUNCH_FILES):
         digest.update(path.read_bytes())
     return digest.hexdigest()

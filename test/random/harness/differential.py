@@ -75,6 +75,8 @@ class Differential:
         tested = self.run(self.tested, result, seeds)
         result.disturbances = tested.record.disturbances
         found = compare.compare(bare, tested, shape, seeds)
+        if self.tested.check:  # the checking mode may take time and memory
+            found = [difference for difference in found if difference.harm not in compare.COSTS]
         stopped = seed_of(compare.first_unfinished(tested, shape, seeds) or EXIT, seeds)
         if stopped < seeds[-1]:
             result.verdicts.clear()  # the next job takes up every later program

@@ -54,7 +54,7 @@ def wait_while_it_moves(job, folder, idle_limit):
 
 
 class Launcher:
-    def __init__(self, tools, binaries, only):
+    def __init__(self, tools, binaries, only, check=False):
         self.tools = tools
         self.binaries = binaries
         self.only = [only] if only else []
@@ -62,6 +62,9 @@ class Launcher:
         self.is_openmpi = tools.has("openmpi")
         self.is_openmpi4 = tools.has("openmpi4")
         self.env = tools.environment() | WATCH_ENV | (OPENMPI_ENV if self.is_openmpi else {})
+        self.check = check
+        if check:
+            self.env["EXEUNT_CHECK"] = "on"  # the program reads it too, on both sides
         if not self.is_openmpi:
             self.env["LD_PRELOAD"] = str(binaries.folder / "libsame_session.so")
 
