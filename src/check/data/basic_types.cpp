@@ -107,8 +107,9 @@ bool is_defined_for(std::string_view op, TypeGroup group) {
     if (op == "MPI_MAX" || op == "MPI_MIN") return integer || group == floating_point;
     if (op == "MPI_SUM" || op == "MPI_PROD")
         return integer || group == floating_point || group == complex;
+    // The standard does not list MPI_AINT and its like here, but they are integers of C.
     if (op == "MPI_LAND" || op == "MPI_LOR" || op == "MPI_LXOR")
-        return group == c_integer || group == logical;
+        return group == c_integer || group == multi_language || group == logical;
     if (op == "MPI_BAND" || op == "MPI_BOR" || op == "MPI_BXOR") return integer || group == byte;
     if (op == "MPI_MINLOC" || op == "MPI_MAXLOC") return group == pair;
     return true;

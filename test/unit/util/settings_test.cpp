@@ -78,6 +78,6 @@ UNIT_TEST(settings, the_manual_lists_each_with_its_default) {
                                (usual.empty() ? "none" : "`" + usual + "`") + " |");
         ASSERT_HOLDS(man_page, ".B " + std::string(setting.name) + "\n");
     }
-    for (const int status : {exit_status::hang, exit_status::strict})
+    for (const int status : {exit_status::hang, exit_status::strict, exit_status::check})
         ASSERT_HOLDS(page, "| " + std::to_string(status) + " |");
 }
