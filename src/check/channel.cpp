@@ -34,6 +34,7 @@ struct Channel {
     std::map<RankAndPlace, CallSite> heard;
     std::unordered_map<int, std::uint64_t> sent;
     std::uint64_t received = 0;
+    std::uint64_t clock = 0;
 };
 
 void listen(Channel &channel) {
@@ -82,9 +83,14 @@ void open(Receiver receiver) {
     listen(channel);
 }
 
-void send(int world_rank, const Note &note) {
+std::uint64_t next_clock() {
+    return immortal<Channel>().clock + 1;
+}
+
+void send(int world_rank, Note note) {
     auto &channel = immortal<Channel>();
     if (channel.receiver == nullptr) return;
+    note.clock = ++channel.clock;
     if (channel.told.insert({world_rank, note.place}).second)
         transmit(channel, world_rank, {.place = note.place}, encoded(*note.place));
     transmit(channel, world_rank, note, {});
@@ -97,6 +103,7 @@ bool poll() {
     channel.received++;
     Note note;
     std::memcpy(&note, channel.inbox.data(), sizeof note);
+    channel.clock = std::max(channel.clock, note.clock);
     CallSite &place = channel.heard[{status.MPI_SOURCE, note.place}];
     if (note.kind == Note::Kind::place) {
         int size = 0;

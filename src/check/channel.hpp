@@ -23,6 +23,7 @@ struct Note {
     std::uint32_t family = 0;
     std::uint64_t object = 0;
     std::uint64_t ordinal = 0; // of a collective on `object`
+    std::uint64_t clock = 0;   // Lamport's: higher than that of every note that led up to this one
     const CallSite *place = nullptr;
     Contents contents = {};
 };
@@ -37,7 +38,10 @@ MPI_Comm whole_job();
 void open(Receiver receiver);
 
 // Never blocks.
-void send(int world_rank, const Note &note);
+void send(int world_rank, Note note);
+
+// That of the next note that is sent, if none comes first.
+std::uint64_t next_clock();
 
 // Passes on one note, if one has come.
 bool poll();

@@ -19,6 +19,14 @@ struct Finding {
 
 using Fault = std::optional<Finding>;
 
+// A blocking send has read the buffer of a pending receive. That is harmless if the receive's
+// message follows from the send, as a reply does, and the BLACS count on it. So it is a finding
+// only if that message's note turns out to be no later than the send's.
+struct Hazard {
+    Finding finding;
+    std::uint64_t clock = 0;
+};
+
 // A site with its line, which is looked up once. The reference stays valid.
 const CallSite &located(Site site);
 

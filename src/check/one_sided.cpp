@@ -171,12 +171,12 @@ int access_window(const Call &call, MPI_Win window, const MPI_Request *request,
     if (!fault) fault = outside_window(site, *record, access, remote);
     if (!fault) fault = sides_differ(site, origin, remote);
     if (!fault) fault = sides_differ(site, remote, result);
-    if (!fault && access.op)
+    if (!fault && access.op && access.count > 0)
         fault = invalid_operator(site, *access.op, access.type,
                                  access.result ? OperatorUse::fetch : OperatorUse::accumulation);
     if (!fault) fault = target_overlaps(site, access, remote);
     if (!fault) fault = buffers.own_overlap();
-    if (!fault) fault = buffers.overlap_with_pending();
+    if (!fault) fault = buffers.overlap_with_pending(Form::nonblocking);
     if (const int error = unless_refused(record, fault, call.action)) return error;
 
     const Locked locked;

@@ -192,7 +192,7 @@ void follow(MPI_Request request, const std::shared_ptr<Operation> &operation) {
 int perform(Form form, const std::shared_ptr<Operation> &operation, const Object *object,
             Fault fault, Forward action, const MPI_Request *request, MPI_Status **status) {
     if (!fault) fault = operation->buffers.own_overlap();
-    if (!fault && form != Form::persistent) fault = operation->buffers.overlap_with_pending();
+    if (!fault && form != Form::persistent) fault = operation->buffers.overlap_with_pending(form);
     MPI_Status own;
     const bool lends_status = status != nullptr && *status == MPI_STATUS_IGNORE;
     if (lends_status) *status = &own;
@@ -236,7 +236,7 @@ int start(const Call &call, int count, MPI_Request *handles) {
             record->fail();
         }
         buffers.started = call.site();
-        if (!fault) fault = buffers.overlap_with_pending();
+        if (!fault) fault = buffers.overlap_with_pending(Form::persistent);
         buffers.hold();
         records.push_back(record);
         operations.push_back(record->operation.get());

@@ -3,6 +3,7 @@
 // ranks: 1
 // env: EXEUNT_CHECK=on
 // run: legal
+// ranks: 2
 // run: changed
 // status: 88
 // stderr: was changed before the operation was complete
@@ -19,6 +20,10 @@
 // run: receive_over_send
 // status: 88
 // stderr: overlaps that of a pending send
+// run: send_over_receive
+// ranks: 2
+// status: 88
+// stderr: the send buffer of MPI_Send
 // run: aliased
 // status: 88
 // stderr: the send and receive buffers of MPI_Sendrecv
@@ -73,10 +78,10 @@ static void changed_in_collective(int wrong) {
 static void two_receives(int wrong) {
     MPI_Request requests[2];
     MPI_Datatype column = strided(4, 1, 2, MPI_INT);
-    MPI_Irecv(in, 1, column, 0, 0, WORLD, &requests[0]);                   // site: two_receives
-    MPI_Irecv(in + (wrong ? 6 : 1), 1, column, 0, 0, WORLD, &requests[1]); // site: two_receives
+    MPI_Irecv(in, 1, column, rank, 0, WORLD, &requests[0]);                   // site: two_receives
+    MPI_Irecv(in + (wrong ? 6 : 1), 1, column, rank, 0, WORLD, &requests[1]); // site: two_receives
     for (int index = 0; index < 2; index++) {
-        MPI_Send(out, 4, MPI_INT, 0, 0, WORLD);
+        MPI_Send(out, 4, MPI_INT, rank, 0, WORLD);
         MPI_Wait(&requests[index], MPI_STATUS_IGNORE);
     }
     MPI_Type_free(&column);
@@ -93,12 +98,23 @@ static void receive_over_send(int wrong) {
     MPI_Waitall(2, requests, statuses);
 }
 
+// A reply cannot overwrite the buffer before the question has left it.
+static void send_over_receive(int wrong) {
+    MPI_Request request = MPI_REQUEST_NULL;
+    if (rank == 1 && !wrong)
+        MPI_Recv(in, 4, MPI_INT, 0, 0, WORLD, MPI_STATUS_IGNORE);
+    else
+        MPI_Irecv(in, 4, MPI_INT, 1 - rank, 0, WORLD, &request); // site: send_over_receive
+    MPI_Send(in, 4, MPI_INT, 1 - rank, 0, WORLD);                // site: send_over_receive
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
 static void aliased(int wrong) {
-    MPI_Status status;
+    MPI_Status got;
     int *const to = out + 4 - wrong;
-    MPI_Sendrecv(out, 4, MPI_INT, 0, 0, to, 4, MPI_INT, 0, 0, WORLD, &status); // site: aliased
-    MPI_Sendrecv(out, 4, MPI_INT, MPI_PROC_NULL, 0, out, 4, MPI_INT, MPI_PROC_NULL, 0, WORLD,
-                 &status);
+    const int none = MPI_PROC_NULL;
+    MPI_Sendrecv(out, 4, MPI_INT, rank, 0, to, 4, MPI_INT, rank, 0, WORLD, &got); // site: aliased
+    MPI_Sendrecv(out, 4, MPI_INT, none, 0, out, 4, MPI_INT, none, 0, WORLD, &got);
 }
 
 static void aliased_in_collective(int wrong) {
@@ -109,22 +125,19 @@ static void aliased_in_collective(int wrong) {
 // A send may name a byte twice.
 static void self_overlap(int wrong) {
     MPI_Status got;
+    MPI_Comm self = MPI_COMM_SELF;
     MPI_Datatype twice = strided(2, 2, 1, MPI_INT);
     MPI_Datatype type = wrong ? twice : MPI_INT;
     const int count = wrong ? 1 : 4;
-    MPI_Sendrecv(out, 1, twice, 0, 0, in, count, type, 0, 0, WORLD, &got); // site: self_overlap
+    MPI_Sendrecv(out, 1, twice, 0, 0, in, count, type, 0, 0, self, &got); // site: self_overlap
     MPI_Type_free(&twice);
 }
 
 int main(int argc, char **argv) {
-    static const Scenario all[] = {SCENARIO(changed),
-                                   SCENARIO(changed_after_start),
-                                   SCENARIO(changed_in_collective),
-                                   SCENARIO(two_receives),
-                                   SCENARIO(receive_over_send),
-                                   SCENARIO(aliased),
-                                   SCENARIO(aliased_in_collective),
-                                   SCENARIO(self_overlap)};
+    static const Scenario all[] = {
+        SCENARIO(changed),      SCENARIO(changed_after_start),   SCENARIO(changed_in_collective),
+        SCENARIO(two_receives), SCENARIO(receive_over_send),     SCENARIO(send_over_receive),
+        SCENARIO(aliased),      SCENARIO(aliased_in_collective), SCENARIO(self_overlap)};
     (void)argc;
     return RUN_SCENARIOS(argv, MPI_THREAD_SINGLE, all);
 }

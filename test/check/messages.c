@@ -59,6 +59,8 @@ static void untyped(int wrong) {
     if (rank == 1) MPI_Recv(in, 8, type, 0, 0, WORLD, MPI_STATUS_IGNORE); // site: untyped
     if (rank == 1) MPI_Send(in, 8, type, 0, 0, WORLD);
     if (rank == 0) MPI_Recv(in, 1, MPI_DOUBLE, 1, 0, WORLD, MPI_STATUS_IGNORE);
+    if (rank == 0) MPI_Send(out, 8, MPI_UNSIGNED_CHAR, 1, 0, WORLD);
+    if (rank == 1) MPI_Recv(in, 8, MPI_BYTE, 0, 0, WORLD, MPI_STATUS_IGNORE);
 }
 
 // Receives get messages in the order of posting, whichever is completed first.

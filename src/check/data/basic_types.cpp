@@ -83,12 +83,12 @@ constexpr auto table = std::to_array<BasicType>({
 
 } // namespace
 
-std::string_view BasicType::representation() const {
+std::string_view BasicType::representation(std::int64_t bytes) const {
+    if (bytes == 1) return "byte";
     if (name.starts_with("MPI_U")) return "unsigned";
     return group == floating_point ? "real"
            : group == complex      ? "complex"
            : group == logical      ? "logical"
-           : group == byte         ? "untyped"
                                    : "signed";
 }
 

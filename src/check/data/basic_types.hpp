@@ -26,8 +26,8 @@ struct BasicType {
     std::string_view second = {};
 
     // Types with one representation and one size match. They are often two names for one type of
-    // the compiler, as MPI_INT and MPI_INT32_T are.
-    [[nodiscard]] std::string_view representation() const;
+    // the compiler, as MPI_INT and MPI_INT32_T are. Bindings choose freely among those of one byte.
+    [[nodiscard]] std::string_view representation(std::int64_t bytes) const;
 };
 
 // An index into a table that is the same on every rank. Zero stands for any name that it lacks.

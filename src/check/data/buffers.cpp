@@ -1,5 +1,6 @@
 #include "check/data/buffers.hpp"
 
+#include "check/channel.hpp"
 #include "util/process/proc.hpp"
 
 #include <bit>
@@ -75,7 +76,7 @@ Fault Buffers::own_overlap() const {
                    {located(site)}};
 }
 
-Fault Buffers::overlap_with_pending() const {
+Fault Buffers::overlap_with_pending(Form form) const {
     const Locked locked;
     const auto &pending = immortal<Pending>();
     const auto fault = [&](std::string_view own, const Buffers &other, std::string_view theirs) {
@@ -92,8 +93,11 @@ Fault Buffers::overlap_with_pending() const {
         return fault("receive", *other, "receive");
     if (const Buffers *other = first_overlap(pending.reads, &Buffers::reads, writes))
         return fault("receive", *other, "send");
-    if (const Buffers *other = first_overlap(pending.writes, &Buffers::writes, reads))
-        return fault("send", *other, "receive");
+    const Buffers *other = first_overlap(pending.writes, &Buffers::writes, reads);
+    if (other == nullptr) return std::nullopt;
+    Finding finding = fault("send", *other, "receive");
+    if (form != Form::blocking || !is_message || !other->is_message) return finding;
+    other->hazard = std::make_shared<Hazard>(Hazard{std::move(finding), channel::next_clock()});
     return std::nullopt;
 }
 

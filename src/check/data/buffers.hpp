@@ -17,7 +17,7 @@ public:
 
     // Within the call at `site`.
     [[nodiscard]] Fault own_overlap() const;
-    [[nodiscard]] Fault overlap_with_pending() const;
+    [[nodiscard]] Fault overlap_with_pending(Form form) const;
 
     // After the engine has taken the operation. From here on `reads` must not change.
     void freeze();
@@ -33,6 +33,8 @@ public:
     Site started; // of a persistent request
     Region reads;
     Region writes;
+    bool is_message = false;                      // to or from a rank that is checked too
+    mutable std::shared_ptr<const Hazard> hazard; // to `writes`
 
     // By the bit width of a region's length and then by its start, which bounds a search.
     using Index = std::multimap<std::pair<int, std::int64_t>, const Buffers *>;

@@ -30,7 +30,7 @@ Signature::Digest Signature::Digest::times(std::int64_t count) const {
 }
 
 Signature::Signature(BasicIndex type, std::int64_t bytes)
-    : bytes_(bytes), digest_{mix(hash_text(basic_type(type).representation()), bytes) | 1,
+    : bytes_(bytes), digest_{mix(hash_text(basic_type(type).representation(bytes)), bytes) | 1,
                              golden_ratio},
       outline_{.counts = {1},
                .types = {type},

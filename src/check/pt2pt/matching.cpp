@@ -73,6 +73,8 @@ bool comes_into_doubt(std::uint64_t id, const Object *comm) {
 void compare(const Arrival &arrival, const Receipt &receipt) {
     const Note &note = arrival.note;
     if (receipt.bytes && *receipt.bytes != note.contents.bytes) return doubt(note.object);
+    if (receipt.hazard != nullptr && note.clock <= receipt.hazard->clock)
+        raise(receipt.hazard->finding);
     if (!receipt.data.is_valid() || !receipt.data.type().signature->refuses(note.contents)) return;
     const Contents own = receipt.data.contents();
     const Finding finding{

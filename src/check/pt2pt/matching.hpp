@@ -30,6 +30,7 @@ struct Receipt {
     objects::Reference comm;
     TypedData data; // not valid if there is nothing to compare
     std::optional<std::int64_t> bytes = {};
+    std::shared_ptr<const Hazard> hazard = {};
 };
 
 Ticket post(const Envelope &pattern);

@@ -70,7 +70,9 @@ bool is_cancelled(const MPI_Status &status) {
 // A send, a receive, or one of each.
 class Transfer : public Operation {
 public:
-    Transfer(Site site, MPI_Comm comm) : Operation(site), comm_(live<Kind::comm>(comm)) {}
+    Transfer(Site site, MPI_Comm comm) : Operation(site), comm_(live<Kind::comm>(comm)) {
+        buffers.is_message = is_checked_by_all(comm_);
+    }
 
     [[nodiscard]] const Object *comm() const { return comm_; }
 
@@ -132,6 +134,7 @@ public:
 
     void finish(const MPI_Status *status) override {
         if (!in_) return;
+        in_->receipt.hazard = std::exchange(buffers.hazard, nullptr);
         const Envelope &pattern = in_->ticket.pattern;
         if (status == nullptr && (!pattern.is_exact() || was_cancelled_))
             return matching::doubt(pattern.comm);
