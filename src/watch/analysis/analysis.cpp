@@ -164,8 +164,10 @@ private:
             partial_ = true;
             excuse_[rank] = graph_.never();
         }
-        // The last steps of one that has only just exited may not have arrived yet.
-        if (after.run_state == RunState::exited && before.run_state == RunState::exited) {
+        // The last steps of one that has only just exited may not have arrived yet. Those of a dead
+        // one are not listed, so a waiter that has not had its chance may hold them unseen.
+        if (after.run_state == RunState::exited && before.run_state == RunState::exited &&
+            (!after.died || evidence.premises.waiters_are_settled)) {
             proof_[rank] = excuse_[rank] = graph_.never();
         }
         if (before.dormant && after.dormant && !may_act_unseen(before, after)) {
