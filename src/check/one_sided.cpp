@@ -163,6 +163,7 @@ int access_window(const Call &call, MPI_Win window, const MPI_Request *request,
     const TypedData result = access.result ? TypedData(*access.result) : TypedData();
     const auto operation = std::make_shared<Operation>(site);
     Buffers &buffers = operation->buffers;
+    buffers.is_one_sided = true;
     buffers.reads = origin.region();
     buffers.writes = result.region();
 
@@ -183,13 +184,15 @@ int access_window(const Call &call, MPI_Win window, const MPI_Request *request,
     Window &state = state_of<Window>(*record);
     if (epoch == Epoch::fence && remote.contents().bytes > 0) state.unfenced = site;
     state.latest = site;
-    if (buffers.reads.empty()) return MPI_SUCCESS;
+    // Programs often give all atomic operations one result buffer, which they never read.
+    if (access.origin) buffers.writes = {};
+    if (buffers.reads.empty() && buffers.writes.empty()) return MPI_SUCCESS;
     // Those that their requests have completed make room.
     if (request != nullptr && state.pending.size() == most_pending)
         std::erase_if(state.pending,
                       [](const auto &entry) { return entry.second.use_count() == 1; });
     if (state.pending.size() >= most_pending) return MPI_SUCCESS;
-    buffers.freeze();
+    buffers.hold();
     state.pending.emplace(access.target, operation);
     if (request != nullptr) follow(*request, operation);
     return MPI_SUCCESS;

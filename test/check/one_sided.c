@@ -23,6 +23,12 @@
 // run: origin_changed
 // status: 88
 // stderr: the origin buffer of MPI_Accumulate
+// run: two_gets
+// status: 88
+// stderr: overlaps that of a pending access
+// run: put_of_pending_get
+// status: 88
+// stderr: the origin buffer of MPI_Put
 // run: sides_differ
 // status: 88
 // stderr: it moves 2 MPI_INT into 2 MPI_FLOAT
@@ -106,6 +112,26 @@ static void origin_changed(int wrong) {
     MPI_Win_free(&window);
 }
 
+static void two_gets(int wrong) {
+    MPI_Win window = make_window();
+    MPI_Win_fence(0, window);
+    MPI_Get(data, 2, MPI_INT, 1 - rank, 0, 2, MPI_INT, window);             // site: two_gets
+    MPI_Get(data + 2 - wrong, 2, MPI_INT, 1 - rank, 2, 2, MPI_INT, window); // site: two_gets
+    MPI_Win_fence(0, window);
+    MPI_Win_free(&window);
+}
+
+static void put_of_pending_get(int wrong) {
+    MPI_Win window = make_window();
+    MPI_Request request;
+    MPI_Win_lock_all(0, window);
+    MPI_Rget(data, 1, MPI_INT, 0, 0, 1, MPI_INT, window, &request); // site: put_of_pending_get
+    if (!wrong) MPI_Wait(&request, MPI_STATUS_IGNORE);
+    MPI_Put(data, 1, MPI_INT, 1, rank, 1, MPI_INT, window); // site: put_of_pending_get
+    MPI_Win_unlock_all(window);
+    MPI_Win_free(&window);
+}
+
 static void sides_differ(int wrong) {
     MPI_Win window = make_window();
     MPI_Win_fence(0, window);
@@ -122,6 +148,8 @@ int main(int argc, char **argv) {
                                    SCENARIO(freed_after_fence),
                                    SCENARIO(freed_under_lock),
                                    SCENARIO(origin_changed),
+                                   SCENARIO(two_gets),
+                                   SCENARIO(put_of_pending_get),
                                    SCENARIO(sides_differ)};
     (void)argc;
     return RUN_SCENARIOS(argv, MPI_THREAD_SINGLE, all);

@@ -79,14 +79,18 @@ Fault Buffers::own_overlap() const {
 Fault Buffers::overlap_with_pending(Form form) const {
     const Locked locked;
     const auto &pending = immortal<Pending>();
-    const auto fault = [&](std::string_view own, const Buffers &other, std::string_view theirs) {
+    const auto fault = [&](std::string own, const Buffers &other, std::string theirs) {
+        if (is_one_sided) own = "origin";
+        if (other.is_one_sided) theirs = "access";
         return Finding{
             "buffer-overlap",
-            "the " + std::string(own) + " buffer of " + origin() + " overlaps that of a pending " +
-                std::string(theirs),
-            {"the " + std::string(theirs) + " of " + other.origin() + " has not been completed"},
-            "Until a wait or test completes it, a receive's buffer must not be used, and a send's "
-            "must not be written (MPI-4.1, 3.7.2).",
+            "the " + own + " buffer of " + origin() + " overlaps that of a pending " + theirs,
+            {"the " + theirs + " of " + other.origin() + " has not been completed"},
+            other.is_one_sided
+                ? "Until it is complete, a get's origin buffer must not be used, and a put's must "
+                  "not be written (MPI-4.1, 12.3)."
+                : "Until a wait or test completes it, a receive's buffer must not be used, and a "
+                  "send's must not be written (MPI-4.1, 3.7.2).",
             {located(site), located(other.site)}};
     };
     if (const Buffers *other = first_overlap(pending.writes, &Buffers::writes, writes))
@@ -101,17 +105,12 @@ Fault Buffers::overlap_with_pending(Form form) const {
     return std::nullopt;
 }
 
-void Buffers::freeze() {
-    const Locked locked;
-    if (!reads.empty() && was_ever_readable(reads.bounds().start) &&
-        was_ever_readable(reads.bounds().end - 1))
-        checksum_ = reads.checksum();
-}
-
 void Buffers::hold() {
     const Locked locked;
     release();
-    freeze();
+    if (!reads.empty() && was_ever_readable(reads.bounds().start) &&
+        was_ever_readable(reads.bounds().end - 1))
+        checksum_ = reads.checksum();
     auto &pending = immortal<Pending>();
     if (!reads.empty()) held_reads_ = pending.reads.emplace(key_of(reads), this);
     if (!writes.empty()) held_writes_ = pending.writes.emplace(key_of(writes), this);
@@ -128,16 +127,14 @@ void Buffers::verify_and_release(Site completion) {
     const bool is_gone = bounds.end - bounds.start >= large &&
                          !(is_readable(bounds.start) && is_readable(bounds.end - 1));
     if (!is_gone && reads.checksum() == *before) return;
-    const bool is_access =
-        completion.call->is(CallClass::on_window) || site.call->is(CallClass::on_window);
     raise({"buffer-changed",
-           std::string(is_access ? "the origin" : "the send") + " buffer of " + origin() +
+           std::string(is_one_sided ? "the origin" : "the send") + " buffer of " + origin() +
                (is_gone ? " was freed" : " was changed") + " before the operation was complete",
            {"it was still pending at " + text(completion)},
-           is_access ? "An origin buffer must not be written until a fence, flush, unlock or "
-                       "MPI_Win_complete has completed the operation (MPI-4.1, 12.3)."
-                     : "A send buffer must not be written until a wait or test has completed the "
-                       "operation (MPI-4.1, 3.7.2 and 6.12).",
+           is_one_sided ? "An origin buffer must not be written until a fence, flush, unlock or "
+                          "MPI_Win_complete has completed the operation (MPI-4.1, 12.3)."
+                        : "A send buffer must not be written until a wait or test has completed "
+                          "the operation (MPI-4.1, 3.7.2 and 6.12).",
            {located(site), located(completion)}});
 }
 

@@ -19,10 +19,8 @@ public:
     [[nodiscard]] Fault own_overlap() const;
     [[nodiscard]] Fault overlap_with_pending(Form form) const;
 
-    // After the engine has taken the operation. From here on `reads` must not change.
-    void freeze();
-
-    // The same, and no other operation may write these bytes, or touch those of `writes`.
+    // After the engine has taken the operation. From here on `reads` must not change, and no other
+    // operation may write those bytes, or touch those of `writes`.
     void hold();
 
     // The operation is complete, by the call at `completion`. Raises a finding if `reads` changed.
@@ -33,6 +31,7 @@ public:
     Site started; // of a persistent request
     Region reads;
     Region writes;
+    bool is_one_sided = false;
     bool is_message = false;                      // to or from a rank that is checked too
     mutable std::shared_ptr<const Hazard> hazard; // to `writes`
 
