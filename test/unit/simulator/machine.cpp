@@ -47,11 +47,11 @@ void Machine::step(Dice &dice) {
     const int choice = dice.below(threads_.size() + 1);
     if (choice < static_cast<int>(threads_.size())) {
         // A handler begins only while the clock stands, so that a snapshot has a chance to see it.
+        // When it returns, the engine polls at once.
         Runner &runner = threads_[choice];
         if (program_->has_signals && runner.blocked && !clock_runs_ && dice.one_in(4))
             runner.in_handler = !runner.in_handler;
-        else if (!start(choice))
-            poll(choice);
+        if (!start(choice)) poll(choice);
     } else if (!in_flight_.empty()) {
         deliver(dice.below(in_flight_.size()));
     }
