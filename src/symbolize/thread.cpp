@@ -43,21 +43,27 @@ std::vector<SourceFrame> frames_of_thread(int thread_id, std::span<const std::ui
     return frames;
 }
 
+std::vector<SourceFrame> frames_of_call(int thread_id, const void *place,
+                                        std::span<const std::uint64_t> pcs) {
+    std::vector<SourceFrame> frames = frames_of_thread(thread_id, pcs);
+    if (places.entry_at(place) == nullptr) return frames;
+    // The reader may know more than the stack shows, such as that a finalizer is running.
+    const SourceFrame known = locate(place);
+    const auto same = std::ranges::find(frames, key_of_line(known), key_of_line);
+    if (same != frames.end())
+        same->via = known.via;
+    else if (known.module.empty())
+        frames = {known};
+    return frames;
+}
+
 CallStack stack_of_call(int thread_id, const void *place, const void *stack_pointer,
                         const void *frame_pointer) {
     CallStack stack;
-    stack.frames = frames_of_thread(
-        thread_id, walk_stack({address_of(native_return_address(place)), address_of(stack_pointer),
-                               address_of(frame_pointer)}));
-    if (places.entry_at(place) != nullptr) {
-        // The reader may know more than the stack shows, such as that a finalizer is running.
-        const SourceFrame known = locate(place);
-        const auto same = std::ranges::find(stack.frames, key_of_line(known), key_of_line);
-        if (same != stack.frames.end())
-            same->via = known.via;
-        else if (known.module.empty())
-            stack.frames = {known};
-    }
+    stack.frames =
+        frames_of_call(thread_id, place,
+                       walk_stack({address_of(native_return_address(place)),
+                                   address_of(stack_pointer), address_of(frame_pointer)}));
     stack.exception = cxx::unwinding_exception(thread_id, address_of(stack_pointer));
     if (stack.exception.state == Exception::State::none)
         stack.exception = python::exception_of(thread_id, stack.frames);

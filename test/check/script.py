@@ -11,6 +11,10 @@
 # run: buffering
 # status: 86
 # stderr: relies on buffering is unsafe
+# run: incomplete
+# status: 88
+# stderr: MPI_Finalize at Python's exit found requests that were never completed
+# not-stderr: called from
 import sys
 from array import array
 
@@ -27,6 +31,9 @@ else:
 
 if run == "buffering":
     comm.send("hello", other)  # site: buffering
+    comm.recv(source=other)
+if run == "incomplete":
+    forgotten = comm.isend("hello", other)  # site: incomplete
     comm.recv(source=other)
 assert comm.sendrecv(comm.rank, other) == other
 assert comm.allreduce(comm.rank) == 1

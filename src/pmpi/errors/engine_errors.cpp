@@ -125,8 +125,10 @@ void report_end_of_job(FailedCall *failed, const std::function<report::Notice()>
         !lifecycle::claim_report(job().ranks_may_fail ? 0 : lifecycle::end_of_job, failed))
         return lifecycle::await_end_reported();
     report::Notice notice = explain();
-    if (const auto callers =
-            lifecycle::callers_line(symbolize::frames_of_thread(gettid(), own_stack(most_frames))))
+    const watch::CallFrame &frame = watch::own_slot().frame;
+    const void *place = frame.call == nullptr ? nullptr : frame.return_address.get();
+    if (const auto callers = lifecycle::callers_line(
+            symbolize::frames_of_call(gettid(), place, own_stack(most_frames))))
         notice.details.insert(notice.details.begin(), *callers);
     report::publish(notice);
     report::let_launcher_read();
