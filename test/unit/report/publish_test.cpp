@@ -145,9 +145,12 @@ UNIT_TEST(publish, a_save_that_fails_halfway_leaves_no_file) {
     const int reader = pipe_for_stderr();
     rlimit usual{};
     getrlimit(RLIMIT_FSIZE, &usual);
-    const rlimit small = {100, usual.rlim_max};
+    // An emulator makes files of its own for /proc, which must fit.
+    const rlimit small = {4096, usual.rlim_max};
+    Notice large = warning();
+    large.details.assign(1000, "made here");
     setrlimit(RLIMIT_FSIZE, &small);
-    publish(warning());
+    publish(large);
     setrlimit(RLIMIT_FSIZE, &usual);
     close(STDERR_FILENO);
     ASSERT_HOLDS(drain(reader), "File too large");
