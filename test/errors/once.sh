@@ -23,7 +23,8 @@ END
 mpicc -g every_rank.c -o every_rank
 
 status=0
-mpiexec -n 3 ./every_rank "$1" 2>said || status=$?
+# The ranks write to the file themselves, since Hydra may drop a rank's last line before an abort.
+mpiexec -n 3 sh -c "exec ./every_rank $1 2>>said" 2>>said || status=$?
 trap 'cat said >&2' ERR
 [[ $(grep -c '^exeunt: error' said) == 1 ]]
 case $1 in
