@@ -50,6 +50,17 @@ sockaddr_in address_of(Endpoint endpoint) {
     return {AF_INET, endpoint.port, {endpoint.host}, {}};
 }
 
+// Sanitizers and I/O profilers wrap libc, and keep state by a descriptor's number. They would take
+// one of this thread's table for the program's, so its sockets bypass libc.
+template <class... Arguments>
+int in_own_table(long call, Arguments... arguments) {
+    return static_cast<int>(syscall(call, arguments...));
+}
+
+void send_to(int socket, const void *bytes, std::size_t size, int flags) {
+    in_own_table(SYS_sendto, socket, bytes, size, flags | MSG_NOSIGNAL, nullptr, 0);
+}
+
 } // namespace
 
 Liveness::Liveness(const Token &token, const std::string &devices, std::size_t expected)
@@ -106,13 +117,13 @@ void Liveness::run() {
     while (!stopping_) {
         if (const auto wanted = to_connect_; wanted && has_own_table) {
             held.unlock();
-            to_overseer_ = socket(AF_INET, SOCK_STREAM, 0);
-            setsockopt(to_overseer_, SOL_SOCKET, SO_SNDTIMEO, &connect_patience, sizeof(timeval));
+            to_overseer_ = in_own_table(SYS_socket, AF_INET, SOCK_STREAM, 0);
+            in_own_table(SYS_setsockopt, to_overseer_, SOL_SOCKET, SO_SNDTIMEO, &connect_patience,
+                         sizeof(timeval));
             const sockaddr_in address = address_of(wanted->first);
             const Greeting greeting{proof_of(wanted->second), wanted->second};
-            if (::connect(to_overseer_, reinterpret_cast<const sockaddr *>(&address),
-                          sizeof address) == 0)
-                send(to_overseer_, &greeting, sizeof greeting, MSG_NOSIGNAL);
+            if (in_own_table(SYS_connect, to_overseer_, &address, sizeof address) == 0)
+                send_to(to_overseer_, &greeting, sizeof greeting, 0);
             held.lock();
         }
         to_connect_.reset();
@@ -129,18 +140,18 @@ void Liveness::run() {
 
 // Before the thread ends, which closes its sockets.
 void Liveness::bid_farewell() const {
-    if (to_overseer_ >= 0) send(to_overseer_, "", 1, MSG_NOSIGNAL | MSG_DONTWAIT);
+    if (to_overseer_ >= 0) send_to(to_overseer_, "", 1, MSG_DONTWAIT);
 }
 
 void Liveness::listen() {
     for (const std::uint32_t host : hosts_) {
-        const int listener = socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK, 0);
+        const int listener = in_own_table(SYS_socket, AF_INET, SOCK_STREAM | SOCK_NONBLOCK, 0);
         sockaddr_in address = address_of({host, 0});
-        auto *generic = reinterpret_cast<sockaddr *>(&address);
         socklen_t size = sizeof address;
         listeners_.push_back(listener);
-        if (bind(listener, generic, size) == 0 && ::listen(listener, most_connections) == 0 &&
-            getsockname(listener, generic, &size) == 0)
+        if (in_own_table(SYS_bind, listener, &address, size) == 0 &&
+            in_own_table(SYS_listen, listener, most_connections) == 0 &&
+            in_own_table(SYS_getsockname, listener, &address, &size) == 0)
             endpoints_.push_back({host, address.sin_port});
     }
 }
@@ -148,22 +159,24 @@ void Liveness::listen() {
 void Liveness::accept_and_read() {
     for (const int listener : listeners_) {
         while (connections_.size() < most_connections) {
-            const int accepted = accept4(listener, nullptr, nullptr, SOCK_NONBLOCK);
+            const int accepted =
+                in_own_table(SYS_accept4, listener, nullptr, nullptr, SOCK_NONBLOCK);
             if (accepted < 0) break;
             connections_.push_back({accepted});
         }
     }
     for (Connection &connection : connections_)
-        if (!stays_open(connection)) close(std::exchange(connection.socket, -1));
+        if (!stays_open(connection)) in_own_table(SYS_close, std::exchange(connection.socket, -1));
     std::erase_if(connections_, [](const Connection &one) { return one.socket < 0; });
     if (expected_ == 0)
-        for (const int listener : std::exchange(listeners_, {})) close(listener);
+        for (const int listener : std::exchange(listeners_, {})) in_own_table(SYS_close, listener);
 }
 
 // Only an orderly close counts: a firewall may reset a connection that has long been idle.
 bool Liveness::stays_open(Connection &connection) {
     Greeting greeting;
-    const ssize_t size = recv(connection.socket, &greeting, sizeof greeting, 0);
+    const int size = in_own_table(SYS_recvfrom, connection.socket, &greeting, sizeof greeting, 0,
+                                  nullptr, nullptr);
     if (size < 0) return errno == EAGAIN;
     if (connection.from) {
         if (size == 0) closed_.push_back(*connection.from);
