@@ -30,13 +30,27 @@ using RecordPointer = std::shared_ptr<Record>;
 struct Table {
     std::unordered_map<Handle, RecordPointer> records;
     std::uint64_t claims = 0;
+
+    // Those with the engine's shared request, whose buffers are pending for the program even so.
+    std::vector<std::shared_ptr<Operation>> sharing;
 };
+
+constexpr std::size_t most_sharing = 4096;
 
 RecordPointer find(MPI_Request handle) {
     const Locked locked;
     const auto &records = immortal<Table>().records;
     const auto found = records.find(to_handle(handle));
     return found == records.end() ? nullptr : found->second;
+}
+
+// For a call that may end the request. A shared one may stand for any operation that has it.
+RecordPointer find_to_end(MPI_Request handle) {
+    if (!engine::is_shared_request(to_handle(handle))) return find(handle);
+    const Locked locked;
+    for (const auto &operation : std::exchange(immortal<Table>().sharing, {}))
+        operation->buffers.release();
+    return nullptr;
 }
 
 // Another thread may have been given the handle since.
@@ -73,7 +87,7 @@ public:
         const std::uint64_t claim = ++immortal<Table>().claims;
         bool needs_statuses = false;
         for (int index = 0; handles != nullptr && index < count; index++) {
-            RecordPointer record = find(handles[index]);
+            RecordPointer record = find_to_end(handles[index]);
             if (record == nullptr || !(record->is_active || record->lags)) continue;
             // The engine has completed that one for another thread, and has used its handle again.
             if (record->claim != 0 && record->holder != &slot) continue;
@@ -185,8 +199,11 @@ void follow(MPI_Request request, const std::shared_ptr<Operation> &operation) {
     const Locked locked;
     if (!engine::is_shared_request(to_handle(request)))
         return add(request, {.operation = operation, .is_active = true});
-    operation->buffers.release();
     operation->finish(nullptr);
+    if (auto &sharing = immortal<Table>().sharing; sharing.size() < most_sharing)
+        sharing.push_back(operation);
+    else
+        operation->buffers.release();
 }
 
 int perform(Form form, const std::shared_ptr<Operation> &operation, const Object *object,
@@ -276,13 +293,13 @@ int peek(const Call &call, int count, const MPI_Request *handles, const int *res
     const int error = call.action();
     const Locked locked;
     for (int index = 0; error == MPI_SUCCESS && *result > 0 && index < count; index++)
-        if (const RecordPointer record = find(handles[index]))
+        if (const RecordPointer record = find_to_end(handles[index]))
             record->operation->buffers.verify_and_release(call.site());
     return error;
 }
 
 int free_request(const Call &call, const MPI_Request *handle) {
-    const RecordPointer record = handle == nullptr ? nullptr : find(*handle);
+    const RecordPointer record = handle == nullptr ? nullptr : find_to_end(*handle);
     if (record == nullptr) return call.action();
     MPI_Request freed = *handle;
     {
@@ -301,7 +318,7 @@ int free_request(const Call &call, const MPI_Request *handle) {
 }
 
 int cancel_request(const Call &call, const MPI_Request *handle) {
-    const RecordPointer record = handle == nullptr ? nullptr : find(*handle);
+    const RecordPointer record = handle == nullptr ? nullptr : find_to_end(*handle);
     if (record == nullptr) return call.action();
     MPI_Request request = *handle;
     bool may_lag = false;

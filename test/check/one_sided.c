@@ -29,6 +29,9 @@
 // run: put_of_pending_get
 // status: 88
 // stderr: the origin buffer of MPI_Put
+// run: get_into_pending_put
+// status: 88
+// stderr: the origin buffer of MPI_Get
 // run: sides_differ
 // status: 88
 // stderr: it moves 2 MPI_INT into 2 MPI_FLOAT
@@ -132,6 +135,20 @@ static void put_of_pending_get(int wrong) {
     MPI_Win_free(&window);
 }
 
+// An engine may give one request to all operations that it completes at once.
+static void get_into_pending_put(int wrong) {
+    MPI_Win window = make_window();
+    MPI_Request puts[2];
+    MPI_Win_lock_all(0, window);
+    MPI_Rput(data, 1, MPI_INT, rank, 0, 1, MPI_INT, window, puts); // site: get_into_pending_put
+    MPI_Rput(data + 1, 1, MPI_INT, rank, 1, 1, MPI_INT, window, puts + 1);
+    for (int done = wrong; !done;) MPI_Test(puts, &done, MPI_STATUS_IGNORE);
+    MPI_Get(data, 1, MPI_INT, rank, 2, 1, MPI_INT, window); // site: get_into_pending_put
+    MPI_Win_unlock_all(window);
+    for (int index = 0; index < 2; index++) MPI_Wait(puts + index, MPI_STATUS_IGNORE);
+    MPI_Win_free(&window);
+}
+
 static void sides_differ(int wrong) {
     MPI_Win window = make_window();
     MPI_Win_fence(0, window);
@@ -150,6 +167,7 @@ int main(int argc, char **argv) {
                                    SCENARIO(origin_changed),
                                    SCENARIO(two_gets),
                                    SCENARIO(put_of_pending_get),
+                                   SCENARIO(get_into_pending_put),
                                    SCENARIO(sides_differ)};
     (void)argc;
     return RUN_SCENARIOS(argv, MPI_THREAD_SINGLE, all);
