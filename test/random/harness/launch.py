@@ -72,7 +72,9 @@ class Launcher:
         if shape.nodes == 1 or not self.is_openmpi:
             return self.tools.launch_flags(shape.ranks, shape.nodes)
         hosts = f"127.0.0.1:{(shape.ranks + 1) // 2},127.0.0.2:{shape.ranks // 2}"
-        return [*self.tools.launch_flags(shape.ranks, 1), "-H", hosts]
+        # Bare Open MPI passes no variable of ours to another node unless it is asked to.
+        forwarded = ["-x", "EXEUNT_CHECK"] if self.check else []
+        return [*self.tools.launch_flags(shape.ranks, 1), "-H", hosts, *forwarded]
 
     def has_windows(self, shape):
         """Between nodes Open MPI 4 has only osc/pt2pt, which refuses MPI_THREAD_MULTIPLE."""
