@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <sys/resource.h>
 #include <sys/time.h>
 #include <time.h>
 
@@ -40,6 +41,16 @@ static inline void keep_each_other_waiting(MPI_Comm comm) {
         if (world_rank() == late) usleep(200 * 1000);
         CHECK_OK(MPI_Barrier(comm));
     }
+}
+
+// libc reads the limit when the program starts.
+static inline void restart_with_stack_limit(char **argv, rlim_t bytes) {
+    struct rlimit limit;
+    CHECK(getrlimit(RLIMIT_STACK, &limit) == 0);
+    if (limit.rlim_cur == bytes) return;
+    limit.rlim_cur = bytes;
+    CHECK(setrlimit(RLIMIT_STACK, &limit) == 0);
+    CHECK(execv(argv[0], argv) == 0);
 }
 
 static inline void sleep_in_handler(int signal_number) {

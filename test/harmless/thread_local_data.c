@@ -14,19 +14,7 @@
 // stderr: deadlock
 #include "harmless_test.h"
 
-#include <sys/resource.h>
-
 static _Thread_local volatile char scratch[5 << 20];
-
-// libc reads the limit when the program starts.
-static void restart_with_stack_limit(char **argv, rlim_t bytes) {
-    struct rlimit limit;
-    CHECK(getrlimit(RLIMIT_STACK, &limit) == 0);
-    if (limit.rlim_cur == bytes) return;
-    limit.rlim_cur = bytes;
-    CHECK(setrlimit(RLIMIT_STACK, &limit) == 0);
-    CHECK(execv(argv[0], argv) == 0);
-}
 
 int main(int argc, char **argv) {
     restart_with_stack_limit(argv, is_run(argv, "below_the_limit") ? 8 << 20 : 2 << 20);

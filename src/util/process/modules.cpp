@@ -155,6 +155,15 @@ std::size_t thread_local_bytes() {
     return total;
 }
 
+void visit_thread_local_blocks(void (*visit)(const void *start, std::size_t size)) {
+    visit_modules([&](const dl_phdr_info &info) {
+        for (const auto &segment : std::span(info.dlpi_phdr, info.dlpi_phnum))
+            if (segment.p_type == PT_TLS && info.dlpi_tls_data != nullptr)
+                visit(info.dlpi_tls_data, segment.p_memsz);
+        return false;
+    });
+}
+
 bool any_library_imports(std::string_view function) {
     bool found = false;
     visit_modules([&](const dl_phdr_info &info) {

@@ -57,6 +57,9 @@ std::uint64_t loader_generation();
 // An upper bound on the thread-local data of one thread.
 std::size_t thread_local_bytes();
 
+// The calling thread's copy of each module's. It allocates nothing.
+void visit_thread_local_blocks(void (*visit)(const void *start, std::size_t size));
+
 // Whether a library other than the core calls that function of another.
 bool any_library_imports(std::string_view function);
 

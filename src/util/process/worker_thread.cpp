@@ -3,7 +3,11 @@
 #include "util/process/modules.hpp"
 
 #include <memory>
+#include <semaphore.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
 #include <system_error>
+#include <unistd.h>
 
 namespace exeunt {
 namespace {
@@ -11,7 +15,25 @@ namespace {
 struct Task {
     const char *name;
     std::function<void()> work;
+    sem_t *released; // to post once it has given back its thread-local pages; null if they are few
 };
+
+constexpr std::size_t large_thread_locals = std::size_t{256} << 10;
+
+// glibc writes a new thread's whole copy of the program's thread-local data, which a worker never
+// uses. A page of zeros reads the same once it is given back. A sanitizer keeps its own state
+// there, so nothing that it sees may come between the test and the system call.
+[[gnu::no_sanitize_thread]] void release_zero_pages(const void *start, std::size_t size) {
+    const auto page_size = static_cast<std::size_t>(getpagesize());
+    const std::size_t unaligned = -reinterpret_cast<std::uintptr_t>(start) % page_size;
+    for (std::size_t offset = unaligned; offset + page_size <= size; offset += page_size) {
+        const auto *page = static_cast<const std::uint64_t *>(
+            static_cast<const void *>(static_cast<const char *>(start) + offset));
+        std::uint64_t bits = 0;
+        for (std::size_t index = 0; index < page_size / sizeof bits; index++) bits |= page[index];
+        if (bits == 0) syscall(SYS_madvise, page, page_size, MADV_DONTNEED);
+    }
+}
 
 // Reading debug information takes the most, at under 200 KB.
 std::size_t stack_size() {
@@ -35,12 +57,19 @@ void *run_worker(void *task) {
     on_worker_thread = true;
     const std::unique_ptr<Task> own(static_cast<Task *>(task));
     pthread_setname_np(pthread_self(), own->name);
+    if (own->released != nullptr) {
+        visit_thread_local_blocks(release_zero_pages);
+        sem_post(own->released);
+    }
     own->work();
     return nullptr;
 }
 
 WorkerThread::WorkerThread(const char *name, std::function<void()> work) {
-    auto task = std::make_unique<Task>(Task{name, std::move(work)});
+    sem_t released{};
+    sem_init(&released, 0, 0);
+    const bool releases = thread_local_bytes() >= large_thread_locals;
+    auto task = std::make_unique<Task>(Task{name, std::move(work), releases ? &released : nullptr});
     const SignalsBlocked blocked;
     pthread_attr_t attributes{};
     pthread_attr_init(&attributes);
@@ -52,6 +81,8 @@ WorkerThread::WorkerThread(const char *name, std::function<void()> work) {
         throw std::system_error(error, std::generic_category(), "cannot start a thread");
     static_cast<void>(task.release());
     handle_ = handle;
+    // Or several workers that start in a row could hold their copies at once.
+    while (releases && sem_wait(&released) != 0) continue;
 }
 
 WorkerThread::~WorkerThread() {
