@@ -1,55 +1,73 @@
 """What noting a script's line adds to mpi4py's calls.
 
 It compares two jobs on Exeunt. In one, the interpreter passes for an unknown version, so that no
-line is noted.
+line is noted. The jobs take short turns, so that both meet the same state of the machine.
 """
 import argparse
 import os
+import statistics
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "languages"))
 
 CALLS = ("Isend", "Dup")
 GOAL = 0.05
-BATCH, BATCHES = 100, 30
+BATCH, BATCHES, TURNS = 100, 4, 12
 
 
-def time_calls() -> None:
+def take_turns() -> None:
+    """Answers each line of stdin with the time of one call of each kind, in the best batch."""
     from mpi4py import MPI
     comm, message, batch = MPI.COMM_WORLD, bytearray(4), range(BATCH)
-    sends, dups = [], []
-    for _ in range(BATCHES):
-        requests = [comm.Irecv(bytearray(4), 0) for _ in batch]
-        start = time.perf_counter_ns()
-        started = [comm.Isend(message, 0) for _ in batch]
-        sends.append(time.perf_counter_ns() - start)
-        MPI.Request.Waitall(requests + started)
-        start = time.perf_counter_ns()
-        made = [comm.Dup() for _ in batch]
-        dups.append(time.perf_counter_ns() - start)
-        for twin in made:
-            twin.Free()
-    print(min(sends) / BATCH, min(dups) / BATCH)
+    for _ in sys.stdin:
+        sends, dups = [], []
+        for _ in range(BATCHES):
+            requests = [comm.Irecv(bytearray(4), 0) for _ in batch]
+            start = time.perf_counter_ns()
+            started = [comm.Isend(message, 0) for _ in batch]
+            sends.append(time.perf_counter_ns() - start)
+            MPI.Request.Waitall(requests + started)
+            start = time.perf_counter_ns()
+            made = [comm.Dup() for _ in batch]
+            dups.append(time.perf_counter_ns() - start)
+            for twin in made:
+                twin.Free()
+        print(min(sends) / BATCH, min(dups) / BATCH, flush=True)
+
+
+def time_turn(job: subprocess.Popen[str]) -> list[float]:
+    assert job.stdin and job.stdout
+    with suppress(BrokenPipeError):
+        os.write(job.stdin.fileno(), b"\n")
+    return [float(word) for word in job.stdout.readline().split()]
 
 
 def compare(mpiexec: Path, rounds: int) -> None:
-    env = os.environ | {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
-    times: dict[str, list[list[float]]] = {"noted": [], "unknown": []}
-    for job in [*times] * rounds:
-        done = subprocess.run([mpiexec, "-n", "1", sys.executable, "-B", __file__, "--job", job],
-                              env=env, capture_output=True, text=True, timeout=300)
-        if done.returncode != 0:
-            print(f"mpi4py is left out: {sys.executable} has none that runs on this engine")
-            return
-        times[job].append([float(word) for word in done.stdout.split()])
+    env = os.environ | {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+                        "MPIEXEC_TIMEOUT": "300"}
+
+    def start(job: str) -> subprocess.Popen[str]:
+        return subprocess.Popen([mpiexec, "-n", "1", sys.executable, "-B", __file__, "--job", job],
+                                env=env, text=True, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                                stderr=subprocess.DEVNULL)
+
+    pairs = []
+    for _ in range(rounds):
+        with start("noted") as noted, start("unknown") as unknown:
+            for _ in range(TURNS):
+                pairs.append((time_turn(noted), time_turn(unknown)))
+                if not all(pairs[-1]):
+                    print(f"mpi4py is left out: {sys.executable} has none that runs on this engine")
+                    return
     for index, call in enumerate(CALLS):
-        noted, unknown = (min(row[index] for row in rows) for rows in times.values())
-        share = (noted - unknown) / noted
-        print(f"noting the line of an mpi4py {call}: {noted - unknown:.0f} of {noted:.0f} ns,"
-              f" {share:.1%}; the goal is {GOAL:.0%}" + ("  missed" if share > GOAL else ""))
+        share = statistics.median(1 - other[index] / one[index] for one, other in pairs)
+        whole = statistics.median(one[index] for one, _ in pairs)
+        print(f"noting the line of an mpi4py {call}: {share:.1%} of {whole:.0f} ns;"
+              f" the goal is {GOAL:.0%}" + ("  missed" if share > GOAL else ""))
 
 
 def main() -> None:
@@ -62,7 +80,7 @@ def main() -> None:
         from unknown_python import hide_version
         hide_version()
     if args.job:
-        time_calls()
+        take_turns()
     elif args.bin:
         compare(args.bin.absolute() / "mpiexec", args.rounds)
     else:
