@@ -4,8 +4,6 @@
 
 #include "../hangs/hang_test.h"
 
-#include <glob.h>
-
 /* Each rank in turn keeps the others waiting, for long enough that the watch looks at them. */
 static inline void work_correctly(void) {
     for (int late = 0; late < world_size(); late++) {
@@ -18,19 +16,7 @@ static inline void work_correctly(void) {
 }
 
 static inline int agent_runs(void) {
-    glob_t threads;
-    char text[32] = "";
-    int found = 0;
-    CHECK(glob("/proc/self/task/*/comm", 0, NULL, &threads) == 0);
-    for (size_t index = 0; index < threads.gl_pathc; index++) {
-        FILE *name = fopen(threads.gl_pathv[index], "r");
-        if (name == NULL) continue;
-        if (fgets(text, sizeof text, name) != NULL && strcmp(text, "exeunt-agent\n") == 0)
-            found = 1;
-        CHECK(fclose(name) == 0);
-    }
-    globfree(&threads);
-    return found;
+    return threads_named("exeunt-agent\n") > 0;
 }
 
 /* Rank 0 keeps the others waiting until its agent has ended. */

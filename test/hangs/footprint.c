@@ -7,21 +7,6 @@
 #include <glob.h>
 #include <sys/stat.h>
 
-static int threads_named(const char *name) {
-    glob_t found;
-    int count = 0;
-    CHECK(glob("/proc/self/task/*/comm", 0, NULL, &found) == 0);
-    for (size_t i = 0; i < found.gl_pathc; i++) {
-        char text[32] = "";
-        FILE *file = fopen(found.gl_pathv[i], "r");
-        if (!file) continue;
-        count += fgets(text, sizeof text, file) && strncmp(text, name, strlen(name)) == 0;
-        fclose(file);
-    }
-    globfree(&found);
-    return count;
-}
-
 static int own_files(void) {
     glob_t found;
     int count = 0;

@@ -4,6 +4,7 @@
 
 #include "mpi_test.h"
 
+#include <glob.h>
 #include <unistd.h>
 
 /* Many times the EXEUNT_WATCH_DELAY that the tests set. */
@@ -14,6 +15,22 @@ static inline void outlast_the_watch(void) {
 /* For EXEUNT_STALL=2. */
 static inline void outlast_a_stall(void) {
     sleep(3);
+}
+
+/* The threads of this process whose names begin with `prefix`. */
+static inline int threads_named(const char *prefix) {
+    glob_t found;
+    int count = 0;
+    CHECK(glob("/proc/self/task/*/comm", 0, NULL, &found) == 0);
+    for (size_t index = 0; index < found.gl_pathc; index++) {
+        char name[32] = "";
+        FILE *file = fopen(found.gl_pathv[index], "r");
+        if (file == NULL) continue;
+        count += fgets(name, sizeof name, file) && strncmp(name, prefix, strlen(prefix)) == 0;
+        CHECK(fclose(file) == 0);
+    }
+    globfree(&found);
+    return count;
 }
 
 /* Until the job is ended, without taking a core. */

@@ -5,8 +5,6 @@
 // needs: !sanitizer
 #include "harmless_test.h"
 
-#include <glob.h>
-
 enum { copy_kb = 96 << 10 };
 
 static _Thread_local volatile char scratch[copy_kb << 10];
@@ -19,18 +17,7 @@ static long peak_kb(void) {
 
 // The main one, the engine's and UCX's.
 static long count_other_threads(void) {
-    glob_t names;
-    long count = 0;
-    CHECK(glob("/proc/self/task/*/comm", 0, NULL, &names) == 0);
-    for (size_t index = 0; index < names.gl_pathc; index++) {
-        char name[32] = "";
-        FILE *file = fopen(names.gl_pathv[index], "r");
-        if (file == NULL) continue;
-        if (fgets(name, sizeof name, file) != NULL) count += strncmp(name, "exeunt-", 7) != 0;
-        fclose(file);
-    }
-    globfree(&names);
-    return count;
+    return threads_named("") - threads_named("exeunt-");
 }
 
 int main(int argc, char **argv) {
