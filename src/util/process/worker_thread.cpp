@@ -36,9 +36,9 @@ constexpr std::size_t large_thread_locals = std::size_t{256} << 10;
 }
 
 // Reading debug information takes the most, at under 200 KB.
-std::size_t stack_size() {
+std::size_t stack_size(std::size_t thread_locals) {
     constexpr std::size_t own_use = std::size_t{1} << 20;
-    return own_use + thread_local_bytes();
+    return own_use + thread_locals;
 }
 
 } // namespace
@@ -68,12 +68,13 @@ void *run_worker(void *task) {
 WorkerThread::WorkerThread(const char *name, std::function<void()> work) {
     sem_t released{};
     sem_init(&released, 0, 0);
-    const bool releases = thread_local_bytes() >= large_thread_locals;
+    const std::size_t thread_locals = thread_local_bytes();
+    const bool releases = thread_locals >= large_thread_locals;
     auto task = std::make_unique<Task>(Task{name, std::move(work), releases ? &released : nullptr});
     const SignalsBlocked blocked;
     pthread_attr_t attributes{};
     pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, stack_size());
+    pthread_attr_setstacksize(&attributes, stack_size(thread_locals));
     pthread_t handle{};
     const int error = pthread_create(&handle, &attributes, run_worker, task.get());
     pthread_attr_destroy(&attributes);
@@ -98,7 +99,8 @@ void make_default_stack_usable() {
     if (pthread_getattr_default_np(&attributes) != 0) return;
     std::size_t size = 0;
     pthread_attr_getstacksize(&attributes, &size);
-    if (size < stack_size() && pthread_attr_setstacksize(&attributes, stack_size()) == 0)
+    const std::size_t needed = stack_size(thread_local_bytes());
+    if (size < needed && pthread_attr_setstacksize(&attributes, needed) == 0)
         pthread_setattr_default_np(&attributes);
     pthread_attr_destroy(&attributes);
 }
