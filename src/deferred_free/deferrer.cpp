@@ -2,7 +2,6 @@
 #include "report/debug_log.hpp"
 
 #include <algorithm>
-#include <set>
 
 namespace exeunt::deferred_free {
 
@@ -25,12 +24,8 @@ std::vector<Answer> ask(Job &job, const Proposal &proposal, std::vector<int> ran
                     .payload = encode(proposal)});
 }
 
-const RankState &state_of(const Snapshot &snapshot, int rank) {
-    return snapshot.ranks.at(static_cast<std::size_t>(rank));
-}
-
 SiteKey site_of(const Snapshot &snapshot, std::pair<int, std::size_t> wait) {
-    return state_of(snapshot, wait.first).waits[wait.second].site;
+    return snapshot.common(wait.first).waits[wait.second].site;
 }
 
 int size_of(const RankState &state, ObjectId window) {
@@ -41,20 +36,16 @@ int size_of(const RankState &state, ObjectId window) {
 // The culprits' partners in the deadlock: where most ranks free a window, it is the others that
 // are blamed.
 std::vector<int> awaited_by_culprits(const Snapshot &snapshot, const Findings &findings) {
-    const WaitsFor waits = waits_for(snapshot);
-    std::set<std::uint32_t> sets;
-    for (const int rank : findings.culprits) sets.insert(waits.set_of.at(rank));
-    std::set<int> ranks;
-    for (const std::uint32_t set : sets)
-        for (const int rank : waits.sets[set])
-            if (std::ranges::binary_search(findings.stuck, rank)) ranks.insert(rank);
-    return {ranks.begin(), ranks.end()};
+    std::vector<int> ranks = waits_for(snapshot).awaited_by(findings.culprits);
+    std::erase_if(ranks,
+                  [&](int rank) { return !std::ranges::binary_search(findings.stuck, rank); });
+    return ranks;
 }
 
 std::vector<Plan> plan(const Snapshot &snapshot, std::span<const int> ranks) {
     std::map<ObjectId, Plan> by_window;
     for (const int rank : ranks) {
-        const RankState &state = state_of(snapshot, rank);
+        const RankState &state = snapshot.common(rank);
         for (std::size_t index = 0; index < state.waits.size(); index++) {
             const Wait &wait = state.waits[index];
             if (!wait.can_defer || wait.dependencies.empty()) continue;
@@ -105,7 +96,7 @@ Relief agree(Job &job, const Plan &plan, const Snapshot &snapshot, const std::st
                       votes[Vote::agreed], " agreed, ", votes[Vote::refused], " refused and ",
                       settled, " confirmed");
     if (deferred) return Relief::deferred;
-    const bool member_exited = std::ranges::any_of(snapshot.ranks, [&](const RankState &state) {
+    const bool member_exited = std::ranges::any_of(snapshot.commons(), [&](const RankState &state) {
         return state.run_state == RunState::exited && size_of(state, plan.subject.window) > 0;
     });
     return votes[Vote::refused] > 0 || member_exited ? Relief::refused : Relief::undecided;

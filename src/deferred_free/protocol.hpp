@@ -1,7 +1,7 @@
 // The messages of the two-phase commit between the leading agent and a window's members.
 #pragma once
 
-#include "watch/schema/snapshot.hpp"
+#include "watch/schema/rank_state.hpp"
 
 namespace exeunt::deferred_free {
 

@@ -63,8 +63,8 @@ bool measure(const char *name, void (*write)(JobBuilder &, int), int ranks, Verd
     malloc_trim(0); // or the last case's freed blocks would scatter this one
     JobBuilder job(ranks);
     write(job, ranks);
-    const Snapshot &before = job.snapshot;
-    const Snapshot after = job.snapshot; // laid out rank by rank, as a decoded one is
+    const Snapshot before = job.snapshot;
+    const Snapshot after = job.snapshot;
     double best_total = 0;
     double its_analysis = 0;
     for (int round = 0; round < rounds; ++round) {

@@ -46,6 +46,7 @@ test_unit_unit_SOURCES = \
 	test/unit/watch/agent/shm_socket_test.cpp \
 	test/unit/watch/agent/simulated_tree.hpp \
 	test/unit/watch/agent/threaded_job.hpp \
+	test/unit/watch/analysis/alike_ranks_test.cpp \
 	test/unit/watch/analysis/checks.hpp \
 	test/unit/watch/analysis/dead_ranks_test.cpp \
 	test/unit/watch/analysis/deadlock_test.cpp \
@@ -63,7 +64,8 @@ test_unit_unit_SOURCES = \
 	test/unit/watch/explain/compose_test.cpp \
 	test/unit/watch/explain/staged_job.cpp \
 	test/unit/watch/explain/staged_job.hpp \
-	test/unit/watch/schema/call_class_test.cpp
+	test/unit/watch/schema/call_class_test.cpp \
+	test/unit/watch/snapshot_draft.hpp
 test_unit_unit_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/test/unit $(CHECK_CFLAGS) $(UCX_CFLAGS) \
 	-DEXEUNT_SOURCE_ROOT='"$(abs_srcdir)"' \
 	-DEXEUNT_SNAPSHOTS='"$(abs_srcdir)/test/unit/watch/analysis/snapshots"' \

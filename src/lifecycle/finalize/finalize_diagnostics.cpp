@@ -57,8 +57,8 @@ void answer_rank_0(EngineOps &ops) {
 // A member that has forgotten the object may have had a limit on it.
 bool is_listed_by_all(const watch::Snapshot &snapshot, watch::ObjectId id) {
     int listed = 0;
-    for (const watch::RankState &rank : snapshot.ranks)
-        for (const watch::ObjectState &object : rank.objects)
+    for (const int rank : snapshot.ranks())
+        for (const watch::ObjectState &object : snapshot.common(rank).objects)
             if (object.id == id && ++listed == object.size) return true;
     return false;
 }
@@ -98,10 +98,10 @@ void warn_of_divergence(EngineOps &ops, Site finalize, bool any_limited) {
     if (job().rank >= compared) return;
     if (job().rank > 0) return answer_rank_0(ops);
 
-    watch::Snapshot snapshot{.ranks = {own_collectives()}};
+    watch::Snapshot snapshot;
+    snapshot.append(own_collectives());
     for (int rank = 1; rank < compared; rank++)
-        snapshot.ranks.push_back(
-            decode<watch::RankState>(ops.receive(rank)).value_or(watch::RankState{rank}));
+        snapshot.append(decode<watch::RankState>(ops.receive(rank)).value_or(watch::RankState{}));
     auto divergence = watch::first_divergence(snapshot, true);
     if (any_limited && divergence && !is_listed_by_all(snapshot, divergence->object))
         divergence.reset();

@@ -224,14 +224,13 @@ std::vector<Answer> Agent::ask(Question question) {
 
 Snapshot Agent::blank_snapshot() {
     const RunState status = all_finalizing_ ? RunState::unwatched : RunState::unreachable;
-    Snapshot snapshot{header_.layout.nodes, {}};
-    snapshot.ranks.reserve(static_cast<std::size_t>(header_.layout.ranks));
-    for (int rank = 0; rank < header_.layout.ranks; rank++)
-        snapshot.ranks.push_back({.rank = rank, .run_state = status});
+    std::vector<int> nodes(header_.layout.ranks);
     for (const NodeRanks &node_entry : setup_.node_ranks)
         for (const RankRun &run : node_entry.ranks)
             for (int i = 0; i < run.count; i++)
-                snapshot.ranks.at(run.first + i * run.step).node = node_entry.node;
+                nodes.at(run.first + i * run.step) = node_entry.node;
+    Snapshot snapshot(header_.layout.nodes);
+    for (const int node : nodes) snapshot.append({.node = node, .run_state = status});
     return snapshot;
 }
 

@@ -22,22 +22,27 @@ bool proven(const Findings &findings) {
            (findings.verdict == Verdict::deadlock || findings.verdict == Verdict::mismatch);
 }
 
-bool stands_still(const RankState &before, const RankState &after) {
-    return before.run_state == RunState::blocked && after.run_state == RunState::blocked &&
-           before.activity == after.activity;
+bool is_blocked_in(const Snapshot &snapshot, int rank, std::uint64_t activity) {
+    return snapshot.common(rank).run_state == RunState::blocked &&
+           snapshot.counters(rank).activity == activity;
+}
+
+bool stands_still(const Snapshot &before, const Snapshot &after, int rank) {
+    return before.common(rank).run_state == RunState::blocked &&
+           is_blocked_in(after, rank, before.counters(rank).activity);
 }
 
 bool any_stands_still(const Snapshot &before, const Snapshot &after) {
-    return std::ranges::any_of(after.ranks, [&](const RankState &state) {
-        return stands_still(before.ranks[static_cast<std::size_t>(state.rank)], state);
-    });
+    return std::ranges::any_of(after.ranks(),
+                               [&](int rank) { return stands_still(before, after, rank); });
 }
 
 // A rank that was stopped could not move, so snapshots from before that are no evidence of a stall.
 // A proof that rests on a death needs two snapshots from after it.
 bool any_dropped_out(const Snapshot &before, const Snapshot &after) {
-    return std::ranges::any_of(after.ranks, [&](const RankState &state) {
-        const RankState &earlier = before.ranks[static_cast<std::size_t>(state.rank)];
+    return std::ranges::any_of(after.ranks(), [&](int rank) {
+        const RankState &earlier = before.common(rank);
+        const RankState &state = after.common(rank);
         return (state.died && !earlier.died) || ((state.run_state == RunState::unwatched ||
                                                   state.run_state == RunState::unreachable) &&
                                                  earlier.run_state == RunState::blocked);
@@ -45,15 +50,14 @@ bool any_dropped_out(const Snapshot &before, const Snapshot &after) {
 }
 
 bool any_newly_blocked(const Snapshot *before, const Snapshot &after) {
-    return std::ranges::any_of(after.ranks, [&](const RankState &state) {
-        return state.run_state == RunState::blocked &&
-               (before == nullptr ||
-                !stands_still(before->ranks[static_cast<std::size_t>(state.rank)], state));
+    return std::ranges::any_of(after.ranks(), [&](int rank) {
+        return after.common(rank).run_state == RunState::blocked &&
+               (before == nullptr || !stands_still(*before, after, rank));
     });
 }
 
 bool all_finished(const Snapshot &snapshot) {
-    return std::ranges::all_of(snapshot.ranks, [](const RankState &state) {
+    return std::ranges::all_of(snapshot.commons(), [](const RankState &state) {
         return state.run_state == RunState::exited || state.run_state == RunState::unwatched;
     });
 }
@@ -62,7 +66,7 @@ auto standstill_of(const Snapshot &snapshot, const Findings &findings) {
     std::vector<std::pair<int, std::uint64_t>> ranks;
     ranks.reserve(findings.stuck.size());
     for (const int rank : findings.stuck)
-        ranks.emplace_back(rank, snapshot.ranks[static_cast<std::size_t>(rank)].activity);
+        ranks.emplace_back(rank, snapshot.counters(rank).activity);
     return ranks;
 }
 
@@ -73,8 +77,11 @@ bool overlap(const auto &reported, const auto &current) {
         current, [&](const auto &rank) { return std::ranges::binary_search(reported, rank); });
 }
 
-auto count_in(const Snapshot &snapshot, RunState state) {
-    return std::ranges::count(snapshot.ranks, state, &RankState::run_state);
+int count_in(const Snapshot &snapshot, RunState state) {
+    int count = 0;
+    for (const AlikeRanks &run : snapshot.runs())
+        count += run.common.run_state == state ? run.count : 0;
+    return count;
 }
 
 void log_snapshot(const SubtreeState &subtree, const Snapshot &snapshot, bool suspicious) {
@@ -83,7 +90,7 @@ void log_snapshot(const SubtreeState &subtree, const Snapshot &snapshot, bool su
               subtree.exiting ? "a rank is exiting"
               : subtree.news  ? "a rank has begun to wait"
                               : "ranks still wait",
-              ": ", count_in(snapshot, RunState::blocked), " of ", snapshot.ranks.size(),
+              ": ", count_in(snapshot, RunState::blocked), " of ", snapshot.size(),
               " ranks are blocked, ", count_in(snapshot, RunState::exited), " exited, ",
               count_in(snapshot, RunState::unwatched), " unwatched and ",
               count_in(snapshot, RunState::unreachable), " unreachable; it ",
@@ -137,8 +144,7 @@ void Coordinator::step(const SubtreeState &subtree) {
 bool Coordinator::looks_like_new_deadlock(const Snapshot &snapshot) const {
     return looks_deadlocked(snapshot) &&
            std::ranges::none_of(reported_proof_, [&](const auto &rank) {
-               const RankState &state = snapshot.ranks[rank.first];
-               return state.run_state == RunState::blocked && state.activity == rank.second;
+               return is_blocked_in(snapshot, rank.first, rank.second);
            });
 }
 
@@ -210,7 +216,7 @@ void Coordinator::remember(const LookPointer &latest) {
 
 // Analyses two snapshots and acts on the verdict. Returns whether there was one.
 bool Coordinator::compare(const Look &before, const Look &after, Time began) {
-    EXEUNT_ASSERT(before.snapshot.ranks.size() == after.snapshot.ranks.size());
+    EXEUNT_ASSERT(before.snapshot.size() == after.snapshot.size());
     const Time apart = began - before.finished;
     const bool find_stall = settings_.stall > Time(0) && apart >= settings_.stall;
     const Findings findings =
@@ -221,7 +227,8 @@ bool Coordinator::compare(const Look &before, const Look &after, Time began) {
     const Time waited = apart + settings_.watch_delay;
     debug_log("verdict: ", verdict_name(findings), ", from snapshots ", apart, " apart in which ",
               findings.stuck.size(), " ranks are stuck",
-              findings.partial ? " and a node is unreachable" : "");
+              findings.partial ? " and a node is unreachable" : "",
+              "; runs of alike ranks: ", after.snapshot.runs().size());
     if (proven(findings))
         on_proof(after.snapshot, findings, waited);
     else if (findings.verdict == Verdict::stall)

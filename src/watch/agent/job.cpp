@@ -6,25 +6,34 @@
 
 namespace exeunt::watch::agent {
 
+namespace {
+
+RankState state_in(const Answer &answer) {
+    RankState state =
+        decode<RankState>(answer.bytes).value_or(RankState{.run_state = RunState::unwatched});
+    state.node = answer.node;
+    return state;
+}
+
+} // namespace
+
 Snapshot take_snapshot(Job &job, const CaptureScope &scope) {
     const auto patience_ms = static_cast<std::uint32_t>(
         std::clamp<std::uint64_t>(std::uint64_t{4} * std::exchange(job.slowest_capture_ms, 0),
                                   patience::capture_ms, patience::longest_capture_ms));
     const auto answers =
         job.ask({.topic = Topic::capture, .patience_ms = patience_ms, .payload = encode(scope)});
-    Snapshot snapshot = job.blank_snapshot();
+    const Snapshot blank = job.blank_snapshot();
+    std::vector<const Answer *> by_rank(blank.size());
     for (const Answer &answer : answers) {
-        if (answer.rank < 0 || answer.rank >= std::ssize(snapshot.ranks) || answer.node < 0 ||
-            answer.node >= snapshot.nodes)
-            continue;
-        RankState &state = snapshot.ranks[static_cast<std::size_t>(answer.rank)];
-        state =
-            decode<RankState>(answer.bytes).value_or(RankState{.run_state = RunState::unwatched});
-        state.rank = answer.rank;
-        state.node = answer.node;
+        if (!blank.has(answer.rank) || answer.node < 0 || answer.node >= blank.nodes()) continue;
+        by_rank[answer.rank] = &answer;
         job.slowest_capture_ms = std::max(job.slowest_capture_ms, answer.capture_ms);
     }
-    note_all_ranks_answer(std::ranges::none_of(snapshot.ranks, [](const RankState &state) {
+    Snapshot snapshot(blank.nodes());
+    for (const int rank : blank.ranks())
+        snapshot.append(by_rank[rank] != nullptr ? state_in(*by_rank[rank]) : blank.state(rank));
+    note_all_ranks_answer(std::ranges::none_of(snapshot.commons(), [](const RankState &state) {
         return state.died || state.run_state == RunState::unwatched ||
                state.run_state == RunState::unreachable;
     }));

@@ -4,8 +4,8 @@
 #include "util/settings.hpp"
 #include "watch/schema/call_sequence.hpp"
 #include "watch/schema/capture_scope.hpp"
+#include "watch/schema/rank_state.hpp"
 #include "watch/schema/senders.hpp"
-#include "watch/schema/snapshot.hpp"
 
 #include <atomic>
 #include <memory>

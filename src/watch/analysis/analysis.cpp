@@ -5,6 +5,7 @@
 #include "watch/analysis/finalize.hpp"
 #include "watch/analysis/graph/graph_builder.hpp"
 #include "watch/analysis/graph/waits_for.hpp"
+#include "watch/analysis/interval.hpp"
 #include "watch/analysis/mismatch.hpp"
 #include "watch/analysis/network.hpp"
 
@@ -23,8 +24,6 @@ using std::chrono::nanoseconds;
 constexpr nanoseconds settling_cpu = 20ms;
 constexpr int settling_share = 10;
 
-// A wait that sleeps between its tests uses little CPU time, so a tenth of the usual settles it.
-constexpr int napping_share = 10;
 // Other threads are at work if they use this share of a core, and more than a timer's wake-ups do.
 constexpr int working_share = 100;
 constexpr nanoseconds least_working_cpu = 1ms;
@@ -36,51 +35,16 @@ std::uint64_t count(nanoseconds time) {
     return static_cast<std::uint64_t>(std::max(time, 1ns).count());
 }
 
-// Without the calls of polling loops, which samples find one by one.
-std::span<const Wait> blocking_calls(const RankState &state) {
-    return {state.waits.begin(), std::ranges::find_if(state.waits, &Wait::polls)};
-}
-
-bool is_unchanged(const RankState &before, const RankState &after) {
-    return before.run_state == RunState::blocked && after.run_state == RunState::blocked &&
-           before.activity == after.activity &&
-           blocking_calls(before).size() == blocking_calls(after).size();
-}
-
-bool is_settled(const RankState &before, const RankState &after, std::uint64_t cpu_ns) {
-    return std::ranges::equal(
-        blocking_calls(before), blocking_calls(after), [&](const Wait &then, const Wait &now) {
-            // A signal handler's sleep or CPU time gives the engine no chance.
-            if (then.interruptions != now.interruptions) return false;
-            const std::uint64_t enough = now.naps ? cpu_ns / napping_share : cpu_ns;
-            // Beside other blocked threads, one that wakes now and then may be kept from the
-            // engine's lock.
-            const bool slept = then.asleep && now.asleep && !now.naps &&
-                               (after.waits.size() == 1 || then.cpu_ns == now.cpu_ns);
-            return slept || (now.cpu_ns > then.cpu_ns && now.cpu_ns - then.cpu_ns >= enough);
-        });
-}
-
-// The total falls when a thread ends, which is a change too.
-bool others_work(const RankState &before, const RankState &after, std::uint64_t cpu_ns) {
-    return after.other_cpu_ns - before.other_cpu_ns >= cpu_ns;
-}
-
-// A thread that has not run since it was found dormant never will, unless a blocked one returns.
-bool may_act_unseen(const RankState &before, const RankState &after) {
-    return before.may_act_unseen() || after.may_act_unseen() ||
-           before.other_cpu_ns != after.other_cpu_ns;
-}
-
 void doubt_small_sends(Premises &premises, const Snapshot &before, const Snapshot &after) {
-    if (after.nodes == 1) return;
+    if (after.nodes() == 1) return;
     premises.least_unbuffered = unbuffered_between_nodes;
     premises.network_idle = with_idle_network(before, after);
 }
 
 bool any_unreachable(const Snapshot &snapshot) {
-    return std::ranges::any_of(
-        snapshot.ranks, [](const auto &rank) { return rank.run_state == RunState::unreachable; });
+    return std::ranges::any_of(snapshot.commons(), [](const auto &rank) {
+        return rank.run_state == RunState::unreachable;
+    });
 }
 
 struct Evidence {
@@ -92,13 +56,19 @@ struct Evidence {
 class Analysis {
 public:
     Analysis(const Snapshot &before, const Snapshot &after, const Evidence &evidence)
-        : after_(after), ranks_(after.ranks.size()),
+        : after_(after), ranks_(after.size()),
           builder_(after, evidence.premises, evidence.working_cpu_ns.has_value()),
           graph_(builder_.graph()), proof_(ranks_, graph_.always()),
           awaited_(ranks_, graph_.never()), excuse_(ranks_, graph_.always()), settled_(ranks_),
           unexplained_(ranks_), stuck_(ranks_) {
-        for (std::size_t rank = 0; rank < ranks_; ++rank) {
-            add(rank, before.ranks[rank], after.ranks[rank], evidence);
+        for (int rank = 0; rank < after.size();) {
+            const Interval interval(before, after, rank);
+            if (interval.after.run_state == RunState::blocked)
+                add_blocked(rank, interval, evidence);
+            else
+                add_others(rank, interval, evidence);
+            partial_ = partial_ || interval.before.run_state == RunState::unreachable;
+            rank = interval.end;
         }
     }
 
@@ -120,7 +90,7 @@ public:
         }
 
         for (const int rank : mismatches_.ranks) {
-            const RankState &state = after_.ranks[rank];
+            const RankState &state = after_.common(rank);
             if (!state.may_act_unseen() && state.waits.size() == 1) proof_[rank] = graph_.never();
         }
         mark_stuck(graph_.solve(proof_, Graph::Rule::strict));
@@ -135,7 +105,7 @@ public:
         const bool hidden_at_work =
             any_unwatched_ || (!partial_ && std::ranges::count(excuse_, graph_.always()) > 0);
         if (hidden_at_work) {
-            for (const std::size_t rank : waiting_for_hidden_) excuse_[rank] = graph_.always();
+            for (const int rank : waiting_for_hidden_) excuse_[rank] = graph_.always();
         }
         const Flags excused = graph_.solve(excuse_, Graph::Rule::any_edge);
         return mark_stuck(excused) ? Verdict::stall : Verdict::none;
@@ -156,42 +126,44 @@ public:
     }
 
 private:
-    void add(std::size_t rank, const RankState &before, const RankState &after,
-             const Evidence &evidence) {
-        partial_ = partial_ || before.run_state == RunState::unreachable;
+    void add_others(int first, const Interval &interval, const Evidence &evidence) {
+        const RankState &before = interval.before;
+        const RankState &after = interval.after;
+        const bool unreachable = after.run_state == RunState::unreachable;
+        partial_ = partial_ || unreachable;
         any_unwatched_ = any_unwatched_ || after.run_state == RunState::unwatched;
-        if (after.run_state == RunState::unreachable) {
-            partial_ = true;
-            excuse_[rank] = graph_.never();
-        }
         // The last steps of one that has only just exited may not have arrived yet. Those of a dead
         // one are not listed, so a waiter that has not had its chance may hold them unseen.
-        if (after.run_state == RunState::exited && before.run_state == RunState::exited &&
-            (!after.died || evidence.premises.waiters_are_settled)) {
-            proof_[rank] = excuse_[rank] = graph_.never();
+        const bool gone = after.run_state == RunState::exited &&
+                          before.run_state == RunState::exited &&
+                          (!after.died || evidence.premises.waiters_are_settled);
+        for (int rank = first; rank < interval.end; ++rank) {
+            if (unreachable) excuse_[rank] = graph_.never();
+            if (gone || (before.dormant && after.dormant && !interval.may_act_unseen(rank)))
+                proof_[rank] = excuse_[rank] = graph_.never();
         }
-        if (before.dormant && after.dormant && !may_act_unseen(before, after)) {
-            proof_[rank] = excuse_[rank] = graph_.never();
-        }
-        if (after.run_state != RunState::blocked) return;
+    }
 
-        const Standing standing = builder_.standing(static_cast<int>(rank));
-        awaited_[rank] = standing.awaited;
-        if (!is_unchanged(before, after)) return;
-        const auto &settling = evidence.settling_cpu_ns;
-        settled_[rank] = !settling || is_settled(before, after, *settling) ? 1 : 0;
-        if (settled_[rank] != 0) {
-            if (!may_act_unseen(before, after))
-                proof_[rank] = standing.proof;
-            else if (!after.is_limited(LimitScope::rank))
-                beside_threads_.emplace_back(rank,
-                                             builder_.proof_beside_threads(static_cast<int>(rank)));
-            if (is_finalizing(before) && is_finalizing(after)) finalizing_.push_back(rank);
+    void add_blocked(int first, const Interval &interval, const Evidence &evidence) {
+        for (int rank = first; rank < interval.end; ++rank) {
+            const Standing standing = builder_.standing(rank);
+            awaited_[rank] = standing.awaited;
+            if (!interval.is_unchanged(rank)) continue;
+            const auto &settling = evidence.settling_cpu_ns;
+            if (!settling || interval.is_settled(rank, *settling)) {
+                if (!interval.may_act_unseen(rank))
+                    proof_[rank] = standing.proof;
+                else if (!interval.after.is_limited(LimitScope::rank))
+                    beside_threads_.emplace_back(rank, builder_.proof_beside_threads(rank));
+                if (interval.finalizes) finalizing_.push_back(rank);
+                settled_[rank] = 1;
+            }
+            if (!evidence.working_cpu_ns) continue;
+            if (!interval.others_work(rank, *evidence.working_cpu_ns))
+                excuse_[rank] = standing.excuse;
+            if (standing.hidden) waiting_for_hidden_.push_back(rank);
+            unexplained_[rank] = standing.explained ? 0 : 1;
         }
-        if (!evidence.working_cpu_ns) return;
-        if (!others_work(before, after, *evidence.working_cpu_ns)) excuse_[rank] = standing.excuse;
-        if (standing.hidden) waiting_for_hidden_.push_back(rank);
-        unexplained_[rank] = standing.explained ? 0 : 1;
     }
 
     // Suppose that the ranks in finalize never move. If another rank then never gets there, they
@@ -199,16 +171,16 @@ private:
     bool prove_beside_threads() {
         if (finalizing_.empty() && beside_threads_.empty()) return false;
         Edges edges = proof_;
-        for (std::size_t rank = 0; rank < ranks_; ++rank)
-            if (after_.ranks[rank].has_session && after_.ranks[rank].run_state == RunState::blocked)
-                edges[rank] = graph_.always();
-        for (const std::size_t rank : finalizing_) edges[rank] = graph_.never();
+        for (const auto &[state, count] : after_.runs())
+            if (state.has_session && state.run_state == RunState::blocked)
+                std::fill_n(edges.begin() + state.rank, count, graph_.always());
+        for (const int rank : finalizing_) edges[rank] = graph_.never();
         const Flags holds = graph_.solve(edges, Graph::Rule::strict);
         Flags can_end = holds;
         for (const auto &[rank, proof] : beside_threads_)
-            if (holds[proof] == 0 && keeps_finalize_waiting(after_.ranks[rank])) can_end[rank] = 0;
-        for (std::size_t rank = 0; rank < ranks_; ++rank) {
-            const RankState &state = after_.ranks[rank];
+            if (holds[proof] == 0 && keeps_finalize_waiting(after_.common(rank))) can_end[rank] = 0;
+        for (const int rank : after_.ranks()) {
+            const RankState &state = after_.common(rank);
             if (can_end[rank] == 0 && state.run_state == RunState::blocked &&
                 keeps_finalize_waiting(state))
                 return mark_stuck(can_end);
@@ -218,19 +190,20 @@ private:
 
     bool mark_stuck(const Flags &free_to_go) {
         bool any = false;
-        for (std::size_t rank = 0; rank < ranks_; ++rank) {
-            if (free_to_go[rank] != 0 || after_.ranks[rank].run_state != RunState::blocked)
-                continue;
-            stuck_[rank] = 1;
-            any = true;
+        for (const AlikeRanks &run : after_.runs()) {
+            if (run.common.run_state != RunState::blocked) continue;
+            for (const int rank : run.ranks()) {
+                if (free_to_go[rank] != 0) continue;
+                stuck_[rank] = 1;
+                any = true;
+            }
         }
         return any;
     }
 
     // What withholds a proof may also be what the watch fails to see, so the engine is not blamed.
     [[nodiscard]] bool any_is_limited(const std::vector<int> &ranks) const {
-        return std::ranges::any_of(ranks,
-                                   [&](int rank) { return after_.ranks[rank].may_act_unseen(); });
+        return std::ranges::any_of(after_.commons_of(ranks), &RankState::may_act_unseen);
     }
 
     // Ranks the objects by how likely a divergence on each is to be the cause of the hang.
@@ -238,10 +211,10 @@ private:
         enum : std::uint8_t { waited_on = 1, mismatched };
         const Objects &objects = builder_.objects();
         Flags interest(objects.all().size());
-        for (const int rank : findings.stuck) {
-            for (const Wait &wait : after_.ranks[rank].waits) {
+        for (const RankState *state : after_.commons_of(findings.stuck)) {
+            for (const Wait &wait : state->waits) {
                 for (const Dependency &dependency : wait.dependencies) {
-                    const Object *object = objects.find(dependency.object, rank);
+                    const Object *object = objects.find(dependency.object, state->rank);
                     if (object != nullptr) interest[object->index] = waited_on;
                 }
             }
@@ -260,9 +233,9 @@ private:
     Flags settled_;
     Flags unexplained_;
     Flags stuck_;
-    std::vector<std::size_t> waiting_for_hidden_;
-    std::vector<std::size_t> finalizing_;
-    std::vector<std::pair<std::size_t, Node>> beside_threads_; // a rank, and its wait's proof
+    std::vector<int> waiting_for_hidden_;
+    std::vector<int> finalizing_;
+    std::vector<std::pair<int, Node>> beside_threads_; // a rank, and its wait's proof
     Mismatches mismatches_;
     bool partial_ = false;
     bool any_unwatched_ = false;
@@ -285,7 +258,7 @@ Evidence evidence_for(const Snapshot &before, const Snapshot &after,
 }
 
 bool any_can_defer(const Snapshot &snapshot) {
-    return std::ranges::any_of(snapshot.ranks, [](const RankState &rank) {
+    return std::ranges::any_of(snapshot.commons(), [](const RankState &rank) {
         return std::ranges::any_of(rank.waits, &Wait::can_defer);
     });
 }
@@ -294,7 +267,7 @@ bool any_can_defer(const Snapshot &snapshot) {
 
 Findings analyse(const Snapshot &before, const Snapshot &after, const AnalysisOptions &options) {
     Findings findings;
-    if (before.ranks.size() != after.ranks.size()) {
+    if (before.size() != after.size()) {
         findings.partial = any_unreachable(after);
         return findings;
     }
@@ -320,21 +293,14 @@ std::optional<Divergence> first_divergence(const Snapshot &snapshot, bool at_end
 
 WaitsFor waits_for(const Snapshot &snapshot) {
     WaitForGraphBuilder builder(snapshot, {}, false);
-    Edges awaited(snapshot.ranks.size(), builder.graph().never());
+    Edges awaited(snapshot.size(), builder.graph().never());
     Flags blocked(awaited.size());
-    for (std::size_t rank = 0; rank < awaited.size(); ++rank) {
-        if (snapshot.ranks[rank].run_state != RunState::blocked) continue;
-        awaited[rank] = builder.standing(static_cast<int>(rank)).awaited;
+    for (const int rank : snapshot.ranks()) {
+        if (snapshot.common(rank).run_state != RunState::blocked) continue;
+        awaited[rank] = builder.standing(rank).awaited;
         blocked[rank] = 1;
     }
     return list_awaited(builder, awaited, blocked);
-}
-
-std::span<const Prospect> WaitsFor::prospects_of(const RankState &state, std::size_t wait) const {
-    std::size_t first = first_prospect.at(state.rank);
-    for (const Wait &earlier : std::span(state.waits).first(wait))
-        first += earlier.dependencies.size();
-    return std::span(prospects).subspan(first, state.waits[wait].dependencies.size());
 }
 
 } // namespace exeunt::watch

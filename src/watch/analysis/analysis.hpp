@@ -39,11 +39,20 @@ enum class Prospect : std::uint8_t {
 // Whom each wait of a snapshot is still waiting for. Where several ranks wait for any member of
 // one communicator, the set that they share has them in it too.
 struct WaitsFor {
-    std::vector<std::vector<int>> sets; // ascending ranks; shared, so a collective costs one
-    std::vector<std::uint32_t> set_of;  // by rank: an index into `sets`, where 0 is the empty set
+    struct Set {
+        std::vector<int> ranks;   // ascending
+        bool is_relative = false; // they are distances from each rank that has this set
+    };
+    std::vector<Set> sets;             // shared, so a collective costs one
+    std::vector<std::uint32_t> set_of; // by rank: an index into `sets`, where 0 is the empty set
     bool abridged = false; // some sets were cut short, since in full they would be quadratic
-    std::vector<Prospect> prospects;         // of each dependency of each wait of each rank
-    std::vector<std::size_t> first_prospect; // by rank: an index into `prospects`
+    std::vector<Prospect> prospects;           // of each dependency of each wait of a rank
+    std::vector<std::uint32_t> first_prospect; // by rank: an index that alike ranks may share
+
+    // Ascending.
+    [[nodiscard]] std::vector<int> awaited_by(int rank) const;
+    // Ascending: all that any of these ranks waits for. A set that many share is read once.
+    [[nodiscard]] std::vector<int> awaited_by(std::span<const int> ranks) const;
 
     // In the order of that wait's dependencies.
     [[nodiscard]] std::span<const Prospect> prospects_of(const RankState &state,

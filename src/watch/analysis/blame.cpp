@@ -21,17 +21,21 @@ Collective collective_of(const RankState &rank) {
 }
 
 // Where most of a cycle waits in one collective, it is the others that went astray.
-void drop_majority(const Snapshot &snapshot, std::vector<Node> &ranks) {
+void drop_majority(const Snapshot &snapshot, const std::vector<Collective> &by_run,
+                   std::vector<Node> &ranks) {
+    const auto collective_at = [&](Node rank) {
+        return by_run[snapshot.run_index(static_cast<int>(rank))];
+    };
     if (ranks.size() < 3) return;
     Collective leader = no_collective;
     std::size_t lead = 0;
     for (const Node rank : ranks) { // Boyer and Moore's vote
-        const Collective collective = collective_of(snapshot.ranks[rank]);
+        const Collective collective = collective_at(rank);
         if (lead == 0) leader = collective;
         lead = collective == leader ? lead + 1 : lead - 1;
     }
     if (leader == no_collective) return;
-    const auto follows = [&](Node rank) { return collective_of(snapshot.ranks[rank]) == leader; };
+    const auto follows = [&](Node rank) { return collective_at(rank) == leader; };
     const auto crowd = static_cast<std::size_t>(std::ranges::count_if(ranks, follows));
     if (crowd * 2 > ranks.size() && crowd < ranks.size()) std::erase_if(ranks, follows);
 }
@@ -41,30 +45,28 @@ class Search {
 public:
     Search(const Snapshot &snapshot, const Graph &graph, const Edges &awaited, Flags &stuck)
         : snapshot_(snapshot), graph_(graph), awaited_(awaited), stuck_(stuck), low_(graph.size()),
-          leads_to_rank_(graph.size()), guilty_(stuck.size()) {}
+          leads_to_rank_(graph.size()), guilty_(stuck.size()) {
+        for (const RankState &state : snapshot.commons())
+            collectives_.push_back(collective_of(state));
+        path_.reserve(graph.size());
+        open_.reserve(graph.size());
+        ranks_.reserve(stuck.size());
+    }
 
     void run_from(Node start) {
         if (low_[start] == unseen) enter(start);
         while (!path_.empty()) {
-            Visit &visit = path_.back();
-            const std::span<const Node> next = children(visit.node);
-            if (visit.child == next.size()) {
-                leave();
-            } else if (const Node child = next[visit.child]; !matters(child)) {
-                ++visit.child;
-            } else if (low_[child] == unseen) {
+            if (const Node child = next_unseen_child(path_.back()); child != no_child)
                 enter(child);
-            } else {
-                ++visit.child;
-                low_[visit.node] = std::min(low_[visit.node], low_[child]);
-                if (low_[child] == done) leads_to_rank_[visit.node] |= leads_to_rank_[child];
-            }
+            else
+                leave();
         }
     }
 
     [[nodiscard]] const Flags &guilty() const { return guilty_; }
 
 private:
+    static constexpr Node no_child = std::numeric_limits<Node>::max();
     static constexpr std::uint32_t unseen = 0;
     static constexpr std::uint32_t done = std::numeric_limits<std::uint32_t>::max();
 
@@ -74,13 +76,41 @@ private:
         std::uint32_t child;
     };
 
-    [[nodiscard]] std::span<const Node> children(Node node) const {
-        return graph_.is_rank(node) ? std::span(&awaited_[node], 1) : graph_.children(node);
+    // And the rank that they are relative to.
+    [[nodiscard]] std::pair<std::span<const Node>, Node> children(Node node) const {
+        if (!graph_.is_rank(node)) return {graph_.children(node), 0};
+        if (graph_.is_relative(awaited_[node])) return {graph_.children(awaited_[node]), node};
+        return {std::span(&awaited_[node], 1), 0};
     }
 
     [[nodiscard]] bool matters(Node node) const {
-        return !graph_.is_rank(node) || stuck_[node] != 0 || snapshot_.ranks[node].dormant ||
-               snapshot_.ranks[node].run_state == RunState::exited;
+        if (!graph_.is_rank(node) || stuck_[node] != 0) return true;
+        const RankState &state = snapshot_.common(static_cast<int>(node));
+        return state.dormant || state.run_state == RunState::exited;
+    }
+
+    // Takes account of the children before it.
+    Node next_unseen_child(Visit &visit) {
+        const Node node = visit.node;
+        const auto [all, origin] = children(node);
+        std::uint32_t lowest = low_[node];
+        Node found = no_child;
+        std::uint32_t index = visit.child;
+        for (; index < all.size(); ++index) {
+            const Node child = origin + all[index];
+            const std::uint32_t low = low_[child];
+            if (low == done) {
+                leads_to_rank_[node] |= leads_to_rank_[child];
+            } else if (low != unseen) {
+                lowest = std::min(lowest, low);
+            } else if (matters(child)) {
+                found = child;
+                break;
+            }
+        }
+        visit.child = index;
+        low_[node] = lowest;
+        return found;
     }
 
     void enter(Node node) {
@@ -108,7 +138,7 @@ private:
         }
         open_.resize(visit.height - 1);
         if (leads_on) return;
-        drop_majority(snapshot_, ranks_);
+        drop_majority(snapshot_, collectives_, ranks_);
         for (const Node rank : ranks_) guilty_[rank] = 1;
     }
 
@@ -119,6 +149,7 @@ private:
     std::vector<std::uint32_t> low_;
     Flags leads_to_rank_;
     Flags guilty_;
+    std::vector<Collective> collectives_; // by run
     std::vector<Visit> path_;
     std::vector<Node> open_;
     std::vector<Node> ranks_; // scratch
@@ -126,8 +157,8 @@ private:
 
 } // namespace
 
-std::vector<int> find_culprits(const Snapshot &snapshot, const Graph &graph, const Edges &awaited,
-                               Flags &stuck) {
+[[gnu::flatten]] std::vector<int> find_culprits(const Snapshot &snapshot, const Graph &graph,
+                                                const Edges &awaited, Flags &stuck) {
     Search search(snapshot, graph, awaited, stuck);
     for (Node rank = 0; rank < stuck.size(); ++rank) {
         if (stuck[rank] != 0) search.run_from(rank);

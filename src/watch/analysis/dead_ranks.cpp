@@ -4,6 +4,7 @@
 #include "watch/schema/call_class.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <numeric>
 
 namespace exeunt::watch::analysis {
@@ -20,7 +21,7 @@ constexpr std::int64_t bytes_per_request = 10'000;
 
 Node WaitForGraphBuilder::any_rank_at_all() {
     if (!any_rank_at_all_) {
-        std::vector<Node> all(snapshot_.ranks.size());
+        std::vector<Node> all(snapshot_.size());
         std::iota(all.begin(), all.end(), 0);
         any_rank_at_all_ = graph_.any_of(all);
     }
@@ -31,7 +32,8 @@ Node WaitForGraphBuilder::any_rank_at_all() {
 Node WaitForGraphBuilder::any_request_may_complete(int rank, const Wait &wait) {
     std::vector<Node> peers;
     std::int64_t room = premises_.most_unbuffered - bytes_per_setup;
-    for (const Dependency &request : wait.dependencies) {
+    for (const Dependency &common : wait.dependencies) {
+        const Dependency request = snapshot_.own(rank, common);
         if (request.is_limited() && request.limit != LimitReason::may_be_complete)
             return graph_.always();
         const Object *object = objects_.find(request.object, rank);
@@ -53,12 +55,12 @@ Node WaitForGraphBuilder::any_request_may_complete(int rank, const Wait &wait) {
 
         const bool has_peer = is_message && is_rank(request.peer);
         const Flags &idle = premises_.network_idle;
-        const auto is_quiet = [&](int one) { return idle[one] != 0 || snapshot_.ranks[one].died; };
+        const auto is_quiet = [&](int one) { return idle[one] != 0 || snapshot_.common(one).died; };
         if (!idle.empty() &&
             !(is_quiet(rank) &&
-              (has_peer ? is_quiet(request.peer)
-                        : object != nullptr && std::ranges::all_of(objects_.members(*object),
-                                                                   is_quiet, &Member::rank))))
+              (has_peer
+                   ? is_quiet(request.peer)
+                   : object != nullptr && !objects_.any_member(*object, std::not_fn(is_quiet)))))
             return graph_.always();
         peers.push_back(has_peer ? request.peer : any_rank_at_all());
     }
@@ -74,9 +76,9 @@ Node WaitForGraphBuilder::others_may_complete(int rank, const Wait &wait,
     if (wait.any_dependency || wait.dependencies.size() == 1 ||
         dependency.sync != SyncKind::everyone)
         return graph_.never();
-    if (last_may_complete_.first != &wait)
-        last_may_complete_ = {&wait, any_request_may_complete(rank, wait)};
-    return last_may_complete_.second;
+    if (const std::pair asked(rank, &wait); std::exchange(last_asked_, asked) != asked)
+        last_may_complete_ = any_request_may_complete(rank, wait);
+    return last_may_complete_;
 }
 
 // The dead rank may have done its part, so the others must have had the time to do theirs.
@@ -100,7 +102,7 @@ void WaitForGraphBuilder::add_dead_ranks(Standing &standing, int rank, const Wai
     const bool receives = dependency.kind == DependencyKind::receive;
     const bool collective = dependency.kind == DependencyKind::collective;
     if (!collective && dependency.kind != DependencyKind::lock && is_rank(dependency.peer)) {
-        if (!snapshot_.ranks[dependency.peer].died) return;
+        if (!snapshot_.common(dependency.peer).died) return;
         const bool sends =
             dependency.kind == DependencyKind::send &&
             (dependency.sync != SyncKind::loose ||

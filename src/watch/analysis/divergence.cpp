@@ -27,9 +27,9 @@ std::uint64_t forgotten_count(const ObjectState &state) {
 
 // Drops most duplicates in linear time, by comparing each member's history with the last few kept.
 // That is enough, since members mostly share a few histories.
-void distinct_histories(std::span<const Member> members, Histories &histories) {
+void distinct_histories(std::span<const Members> members, Histories &histories) {
     histories.clear();
-    for (const Member &member : members) {
+    for (const Members &member : members) {
         const auto is_known = [&](const ObjectState *known) {
             return known->freed == member.state->freed && same_history(*known, *member.state);
         };
@@ -115,14 +115,15 @@ Divergence describe(const Objects &objects, const Object &object, const Point &p
     Divergence divergence = {object.id, point.ordinal, forgotten, {}};
     using Key = std::tuple<std::uint64_t, CallName, int, std::string_view, std::int64_t>;
     std::map<Key, std::size_t> side_of;
-    for (const auto &[rank, state] : objects.members(object)) {
+    for (const Members &members : objects.members(object)) {
+        const ObjectState *state = members.state;
         const std::optional<CollectiveArgs> part = part_of(*state, point, at_end);
         if (!part) continue;
         const Key key = forgotten ? Key{state->digest, {}, 0, {}, 0}
                                   : Key{0, part->call, part->root, part->op, part->bytes};
         const auto [side, is_new] = side_of.try_emplace(key, divergence.sides.size());
         if (is_new) divergence.sides.push_back({*part, {}});
-        divergence.sides[side->second].ranks.push_back(rank);
+        members.append_to(divergence.sides[side->second].ranks);
     }
     // Ranks that are too far ahead to remember the call matter only if nobody else made it.
     if (divergence.sides.size() > 2) {

@@ -1,7 +1,7 @@
 // What a snapshot says of a rank's place in MPI_Finalize.
 #pragma once
 
-#include "watch/schema/snapshot.hpp"
+#include "watch/schema/rank_state.hpp"
 
 namespace exeunt::watch::analysis {
 

@@ -71,9 +71,10 @@ private:
         if (&object == counted_) return all_movers_entered_;
         counted_ = &object;
         all_movers_entered_ = object.complete() ? object.most_entered : 0;
-        for (const auto &[rank, state] : objects_.members(object)) {
-            if (can_move_[rank] == 0 || state->freed) continue;
-            all_movers_entered_ = std::min(all_movers_entered_, state->entered);
+        const auto moves = [&](int rank) { return can_move_[rank] != 0; };
+        for (const Members &members : objects_.members(object)) {
+            if (members.state->freed || std::ranges::none_of(members.ranks(), moves)) continue;
+            all_movers_entered_ = std::min(all_movers_entered_, members.state->entered);
         }
         return all_movers_entered_;
     }
@@ -81,8 +82,9 @@ private:
     // The form that more members used than any other, counting those that have left the call.
     [[nodiscard]] std::optional<Form> commonest(const Object &object, std::uint64_t ordinal) const {
         std::map<Form, std::size_t> counts;
-        for (const Member &member : objects_.members(object)) {
-            if (const std::optional<Form> form = form_of(member.state, ordinal)) ++counts[*form];
+        for (const Members &members : objects_.members(object)) {
+            if (const std::optional<Form> form = form_of(members.state, ordinal))
+                counts[*form] += members.count;
         }
         const auto count_of = [](const auto &entry) { return entry.second; };
         const auto most = std::ranges::max_element(counts, {}, count_of);
@@ -126,11 +128,20 @@ void add_held(const Objects &objects, int rank, const Wait &wait, std::vector<He
 Mismatches find_mismatches(const Snapshot &snapshot, const Objects &objects, const Flags &settled,
                            const Flags &can_move) {
     std::vector<Held> unsorted;
-    for (std::size_t rank = 0; rank < snapshot.ranks.size(); ++rank) {
-        if (settled[rank] == 0 || snapshot.ranks[rank].is_limited(LimitScope::rank)) continue;
-        for (const Wait &wait : snapshot.ranks[rank].waits) {
-            if (wait.polls || (wait.dependencies.size() != 1 && can_move[rank] != 0)) continue;
-            add_held(objects, static_cast<int>(rank), wait, unsorted);
+    std::vector<Held> of_wait;
+    for (const AlikeRanks &run : snapshot.runs()) {
+        if (run.common.is_limited(LimitScope::rank)) continue;
+        for (const Wait &wait : run.common.waits) {
+            of_wait.clear();
+            if (!wait.polls) add_held(objects, run.common.rank, wait, of_wait);
+            for (Held held : of_wait) {
+                for (const int rank : run.ranks()) {
+                    held.rank = rank;
+                    if (settled[rank] != 0 &&
+                        (wait.dependencies.size() == 1 || can_move[rank] == 0))
+                        unsorted.push_back(held);
+                }
+            }
         }
     }
     if (unsorted.empty()) return {};

@@ -1,5 +1,7 @@
 #include "watch/analysis/network.hpp"
 
+#include "watch/analysis/interval.hpp"
+
 namespace exeunt::watch::analysis {
 namespace {
 
@@ -13,14 +15,16 @@ bool polls_idle_network(const RankState &rank) {
 } // namespace
 
 Flags with_idle_network(const Snapshot &before, const Snapshot &after) {
-    Flags idle(after.ranks.size());
-    std::ranges::transform(before.ranks, after.ranks, idle.begin(),
-                           [](const RankState &then, const RankState &now) {
-                               // A rank that never moves again keeps the job from finishing anyway.
-                               if (then.dormant && now.dormant) return true;
-                               return polls_idle_network(then) && polls_idle_network(now) &&
-                                      then.network.tcp_bytes == now.network.tcp_bytes;
-                           });
+    Flags idle(after.size());
+    for (int rank = 0; rank < after.size();) {
+        const Interval interval(before, after, rank);
+        // A rank that never moves again keeps the job from finishing anyway.
+        const bool dormant = interval.before.dormant && interval.after.dormant;
+        const bool polls =
+            polls_idle_network(interval.before) && polls_idle_network(interval.after);
+        for (; rank < interval.end; ++rank)
+            idle[rank] = dormant || (polls && !interval.had_tcp_traffic(rank)) ? 1 : 0;
+    }
     return idle;
 }
 

@@ -11,13 +11,14 @@ namespace {
 constexpr std::size_t first_slot_count = 64; // a power of two
 constexpr std::uint32_t unlisted = ~std::uint32_t{0};
 
-void enrol(Object &object, int rank, const RankState &owner, const ObjectState &state) {
+void enrol(Object &object, const AlikeRanks &run, const ObjectState &state) {
     const ObjectState &leader = *object.leader;
-    ++object.listed;
+    const RankState &owner = run.common;
+    object.listed += run.count;
     // Lists that cannot be those of one object mean that two objects share an id.
-    const bool fits = object.last_rank != rank && object.listed <= object.size &&
+    const bool fits = object.last_rank != owner.rank && object.listed <= object.size &&
                       state.size == object.size && state.kind == leader.kind;
-    object.last_rank = rank;
+    object.last_rank = owner.rank;
     object.limited = object.limited || !fits || owner.is_limited(LimitScope::object, {state.id});
     if (state.entered > object.most_entered) {
         object.leader = &state;
@@ -26,7 +27,7 @@ void enrol(Object &object, int rank, const RankState &owner, const ObjectState &
         object.leaders_alike = object.leaders_alike && same_history(leader, state);
     }
     object.any_freed = object.any_freed || state.freed;
-    object.full_ledgers += owner.is_limited(LimitScope::unlisted_peers) ? 1 : 0;
+    object.full_ledgers += owner.is_limited(LimitScope::unlisted_peers) ? run.count : 0;
     object.least_entered = std::min(object.least_entered, state.entered);
     object.most_entered = std::max(object.most_entered, state.entered);
 }
@@ -37,40 +38,41 @@ bool same_text(std::string_view one, std::string_view other) {
 
 } // namespace
 
-Objects::Objects(const Snapshot &snapshot) : slots_(first_slot_count) {
+Objects::Objects(const Snapshot &snapshot) : snapshot_(snapshot), slots_(first_slot_count) {
     // With many objects the table is far larger than the cache, so slots are fetched ahead.
-    constexpr int fetched_ahead = 8;
-    const int ranks = static_cast<int>(snapshot.ranks.size());
-    first_listing_.reserve(ranks + 1);
-    listings_.reserve(ranks);
-    for (int rank = 0; rank < ranks; ++rank) {
-        if (rank + fetched_ahead < ranks) {
-            for (const ObjectState &state : snapshot.ranks[rank + fetched_ahead].objects) {
+    constexpr std::size_t fetched_ahead = 8;
+    const std::span<const AlikeRanks> runs = snapshot.runs();
+    first_listing_.reserve(runs.size() + 1);
+    listings_.reserve(runs.size());
+    for (std::size_t run = 0; run < runs.size(); ++run) {
+        if (run + fetched_ahead < runs.size()) {
+            for (const ObjectState &state : runs[run + fetched_ahead].common.objects) {
                 __builtin_prefetch(&slots_[home_of(state.id)]);
             }
         }
         first_listing_.push_back(static_cast<std::uint32_t>(listings_.size()));
-        for (const ObjectState &state : snapshot.ranks[rank].objects) {
+        for (const ObjectState &state : runs[run].common.objects) {
             Object *object = state.id != no_object ? &find_or_add(state) : nullptr;
-            if (object != nullptr) enrol(*object, rank, snapshot.ranks[rank], state);
+            if (object != nullptr) enrol(*object, runs[run], state);
             listings_.push_back(object != nullptr ? object->index : unlisted);
         }
     }
     first_listing_.push_back(static_cast<std::uint32_t>(listings_.size()));
 
-    members_ = Buckets<Member>(objects_.size(), [&](auto add) {
-        for (int rank = 0; rank < ranks; ++rank) {
-            const ObjectState *state = snapshot.ranks[rank].objects.data();
-            for (const std::uint32_t index : listings_of(rank)) {
-                if (index != unlisted) add(index, Member{rank, state});
+    members_ = Buckets<Members>(objects_.size(), [&](auto add) {
+        for (std::size_t run = 0; run < runs.size(); ++run) {
+            const auto &[common, count] = runs[run];
+            const ObjectState *state = common.objects.data();
+            for (const std::uint32_t index : listings_of(run)) {
+                if (index != unlisted) add(index, Members{common.rank, count, state});
                 ++state;
             }
         }
     });
 }
 
-std::span<const std::uint32_t> Objects::listings_of(int rank) const {
-    return {listings_.data() + first_listing_[rank], listings_.data() + first_listing_[rank + 1]};
+std::span<const std::uint32_t> Objects::listings_of(std::size_t run) const {
+    return {listings_.data() + first_listing_[run], listings_.data() + first_listing_[run + 1]};
 }
 
 std::size_t Objects::home_of(ObjectId id) const {
@@ -108,7 +110,8 @@ const Object *Objects::find(ObjectId id) const {
 
 const Object *Objects::find(ObjectId id, int likely_member) const {
     constexpr std::size_t worth_a_scan = 8;
-    if (const auto own = listings_of(likely_member); own.size() <= worth_a_scan) {
+    if (const auto own = listings_of(snapshot_.run_index(likely_member));
+        own.size() <= worth_a_scan) {
         for (const std::uint32_t index : own) {
             if (index != unlisted && objects_[index].id == id) return &objects_[index];
         }
@@ -117,11 +120,13 @@ const Object *Objects::find(ObjectId id, int likely_member) const {
 }
 
 const ObjectState *Objects::view_of(const Object &object, int rank) const {
+    if (!snapshot_.has(rank)) return nullptr;
     const auto listed = members(object);
-    const auto guess = static_cast<std::size_t>(rank) - listed.front().rank;
-    if (guess < listed.size() && listed[guess].rank == rank) return listed[guess].state;
-    const auto found = std::ranges::lower_bound(listed, rank, {}, &Member::rank);
-    return found != listed.end() && found->rank == rank ? found->state : nullptr;
+    const int first = snapshot_.common(rank).rank;
+    const std::size_t guess = snapshot_.run_index(rank) - snapshot_.run_index(listed.front().first);
+    if (guess < listed.size() && listed[guess].first == first) return listed[guess].state;
+    const auto found = std::ranges::lower_bound(listed, first, {}, &Members::first);
+    return found != listed.end() && found->first == first ? found->state : nullptr;
 }
 
 const CollectiveArgs *args_at(const ObjectState &state, std::uint64_t ordinal) {

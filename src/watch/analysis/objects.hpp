@@ -8,9 +8,18 @@
 
 namespace exeunt::watch::analysis {
 
-struct Member {
-    int rank = 0;
+// The members in one run of alike ranks.
+struct Members {
+    int first = 0;
+    int count = 0;
     const ObjectState *state = nullptr;
+
+    [[nodiscard]] auto ranks() const { return std::views::iota(first, first + count); }
+    template <class Rank>
+    void append_to(std::vector<Rank> &list) const {
+        list.resize(list.size() + count);
+        std::iota(list.end() - count, list.end(), first);
+    }
 };
 
 struct Object {
@@ -40,8 +49,13 @@ public:
     [[nodiscard]] const Object *find(ObjectId id, int likely_member) const; // the same, faster
 
     // Ascending.
-    [[nodiscard]] std::span<const Member> members(const Object &object) const {
+    [[nodiscard]] std::span<const Members> members(const Object &object) const {
         return members_[object.index];
+    }
+    [[nodiscard]] bool any_member(const Object &object, const auto &test_rank) const {
+        return std::ranges::any_of(members(object), [&](const Members &run) {
+            return std::ranges::any_of(run.ranks(), test_rank);
+        });
     }
 
     // Null if the rank does not list it.
@@ -53,16 +67,17 @@ private:
         std::uint32_t index = 0;
     };
 
-    [[nodiscard]] std::span<const std::uint32_t> listings_of(int rank) const;
+    [[nodiscard]] std::span<const std::uint32_t> listings_of(std::size_t run) const;
     [[nodiscard]] std::size_t home_of(ObjectId id) const;
     [[nodiscard]] std::size_t slot_of(ObjectId id) const;
     Object &find_or_add(const ObjectState &state);
 
+    const Snapshot &snapshot_;
     std::vector<Object> objects_;
     std::vector<Slot> slots_;                  // open addressing, since there may be millions
-    std::vector<std::uint32_t> listings_;      // the index of each object of each rank
-    std::vector<std::uint32_t> first_listing_; // by rank
-    Buckets<Member> members_;
+    std::vector<std::uint32_t> listings_;      // the index of each object of each run
+    std::vector<std::uint32_t> first_listing_; // by run
+    Buckets<Members> members_;
 };
 
 // Null if the rank has not entered that collective, or has forgotten it.

@@ -48,15 +48,16 @@ OtherCalls::Found OtherCalls::search(const Object &object, const ObjectState &ow
     Found found;
     std::vector<Node> absent;
     std::vector<Node> far_ahead;
-    for (const auto &[rank, state] : objects_.members(object)) {
+    for (const Members &members : objects_.members(object)) {
+        const ObjectState *state = members.state;
         const CollectiveArgs *args = args_at(*state, ordinal);
         if (args == nullptr) {
-            far_ahead.push_back(rank);
+            members.append_to(far_ahead);
             continue;
         }
         found.most_bytes = std::max(found.most_bytes, args->bytes);
         if (!calls_from(*state, ordinal, form) && agree_before(own, *state, ordinal))
-            absent.push_back(rank);
+            members.append_to(absent);
     }
     if (!absent.empty()) found.absent = graph_.all_of(absent);
     if (!far_ahead.empty()) found.far_ahead = graph_.all_of(far_ahead);

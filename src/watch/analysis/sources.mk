@@ -19,6 +19,7 @@ libcore_la_SOURCES += \
 	src/watch/analysis/graph/locks.hpp \
 	src/watch/analysis/graph/messages.cpp \
 	src/watch/analysis/graph/messages.hpp \
+	src/watch/analysis/interval.hpp \
 	src/watch/analysis/mismatch.cpp \
 	src/watch/analysis/mismatch.hpp \
 	src/watch/analysis/network.cpp \
@@ -27,6 +28,7 @@ libcore_la_SOURCES += \
 	src/watch/analysis/objects.hpp \
 	src/watch/analysis/other_calls.cpp \
 	src/watch/analysis/other_calls.hpp \
+	src/watch/analysis/graph/stretches.cpp \
 	src/watch/analysis/graph/traffic.cpp \
 	src/watch/analysis/graph/traffic.hpp \
 	src/watch/analysis/stragglers.cpp \

@@ -1,5 +1,8 @@
 #include "watch/analysis/stragglers.hpp"
 
+#include "watch/analysis/buckets.hpp"
+#include "watch/analysis/graph/graph.hpp"
+
 #include <algorithm>
 #include <utility>
 
@@ -7,44 +10,56 @@ namespace exeunt::watch {
 
 namespace {
 
-// The wait-for relation, backwards, among the given waiters.
+using analysis::Buckets;
+using analysis::Flags;
+
+// The wait-for relation, backwards, among the given waiters. Nodes are the ranks and then the sets.
 class Waiters {
 public:
     Waiters(const WaitsFor &waits, const std::vector<int> &waiters)
-        : users_of_set_(waits.sets.size()), sets_with_rank_(waits.set_of.size()) {
-        for (const int rank : waiters) users_of_set_[waits.set_of[rank]].push_back(rank);
-        for (std::size_t set = 0; set < waits.sets.size(); set++)
-            if (!users_of_set_[set].empty())
-                for (const int rank : waits.sets[set]) sets_with_rank_[rank].push_back(set);
-    }
+        : ranks_(static_cast<int>(waits.set_of.size())), nodes_(ranks_ + waits.sets.size()),
+          behind_(nodes_, [&](auto add) {
+              Flags listed(waits.sets.size());
+              for (const int waiter : waiters) {
+                  const std::uint32_t index = waits.set_of[waiter];
+                  const auto &[ranks, is_relative] = waits.sets[index];
+                  const int node = is_relative ? waiter : ranks_ + static_cast<int>(index);
+                  if (!is_relative) add(node, waiter);
+                  if (is_relative || std::exchange(listed[index], 1) == 0)
+                      for (const int rank : ranks) add(rank + (is_relative ? waiter : 0), node);
+              }
+          }) {}
 
-    [[nodiscard]] bool any_for(int rank) const { return !sets_with_rank_[rank].empty(); }
+    [[nodiscard]] bool any_for(int rank) const { return !behind_[rank].empty(); }
 
-    // The given ranks, and all that wait for them, directly or not. Each rank has one set, and
-    // each set is emptied when it is reached, so none is added twice.
-    std::vector<int> take_all_behind(std::vector<int> ranks) {
-        for (std::size_t next = 0; next < ranks.size(); next++)
-            for (const std::size_t set : sets_with_rank_[ranks[next]])
-                for (const int waiter : std::exchange(users_of_set_[set], {}))
-                    ranks.push_back(waiter);
-        std::ranges::sort(ranks);
-        return ranks;
+    // The given ranks, and all that wait for them, directly or not.
+    [[nodiscard]] std::vector<int> all_behind(std::vector<int> pending) const {
+        Flags reached(nodes_);
+        for (const int rank : pending) reached[rank] = 1;
+        pending.reserve(nodes_);
+        for (std::size_t next = 0; next < pending.size(); next++)
+            for (const int node : behind_[pending[next]])
+                if (std::exchange(reached[node], 1) == 0) pending.push_back(node);
+        reached.resize(ranks_);
+        return analysis::ranks_in(reached);
     }
 
 private:
-    std::vector<std::vector<int>> users_of_set_;
-    std::vector<std::vector<std::size_t>> sets_with_rank_;
+    int ranks_;
+    std::size_t nodes_;
+    Buckets<int> behind_;
 };
 
 } // namespace
 
 void Standstills::update(const Snapshot &snapshot, Time began, Time finished) {
-    ranks_.resize(snapshot.ranks.size(), {.since = finished});
-    for (std::size_t rank = 0; rank < ranks_.size(); rank++) {
-        const RankState &now = snapshot.ranks[rank];
-        const std::uint64_t activity = now.activity + now.traffic;
+    ranks_.resize(snapshot.size(), {.since = finished});
+    for (const int rank : snapshot.ranks()) {
+        const RankState &now = snapshot.common(rank);
+        const std::uint64_t activity =
+            snapshot.counters(rank).activity + snapshot.counters(rank).traffic;
         if (now.run_state != ranks_[rank].run_state || activity != ranks_[rank].activity)
-            ranks_[rank] = {now.run_state, activity, finished};
+            ranks_[rank] = {activity, finished, now.run_state};
     }
     latest_ = began;
 }
@@ -64,6 +79,7 @@ Standstills::Time Standstills::next_to_reach(Time duration) const {
 Findings Standstills::find_new_stragglers(const Snapshot &snapshot, Time patience) {
     std::vector<int> blocked;
     std::vector<int> silent;
+    blocked.reserve(ranks_.size());
     for (int rank = 0; rank < std::ssize(ranks_); rank++) {
         if (duration(rank) < patience) continue;
         if (ranks_[rank].run_state == RunState::blocked) blocked.push_back(rank);
@@ -74,10 +90,10 @@ Findings Standstills::find_new_stragglers(const Snapshot &snapshot, Time patienc
     if (blocked.empty() || silent.empty()) return findings;
 
     findings.waits = waits_for(snapshot);
-    Waiters waiters(*findings.waits, blocked);
+    const Waiters waiters(*findings.waits, blocked);
     std::erase_if(silent, [&](int rank) { return !waiters.any_for(rank); });
     for (const int rank : silent) ranks_[rank].found = true;
-    findings.stuck = waiters.take_all_behind(silent);
+    findings.stuck = waiters.all_behind(silent);
     findings.culprits = std::move(silent);
     findings.partial =
         std::ranges::count(ranks_, RunState::unreachable, &Standstill::run_state) > 0;

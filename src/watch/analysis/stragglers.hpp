@@ -32,9 +32,9 @@ public:
 
 private:
     struct Standstill {
-        RunState run_state = RunState::unwatched;
         std::uint64_t activity = 0;
         Time since{0};
+        RunState run_state = RunState::unwatched;
         bool found = false;
     };
 

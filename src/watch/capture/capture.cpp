@@ -5,6 +5,7 @@
 #include "watch/capture/polls.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace exeunt::watch {
 namespace {
@@ -72,6 +73,7 @@ public:
             rank_.ledger.clear();
             rank_.locks.clear();
         }
+        if (options.world_size > 1) drop_unused_private_objects();
         options.scope.narrow(rank_);
         return std::move(rank_);
     }
@@ -123,6 +125,18 @@ private:
             if (request.members == 0) return;
             rank_.objects.push_back({request.wait.object, Kind::comm, request.members});
             rank_.objects.back().entered = request.wait.ordinal;
+        });
+    }
+
+    // No other rank can wait on an object of one member, such as MPI_COMM_SELF. Its id would make
+    // this rank unlike all others.
+    void drop_unused_private_objects() {
+        std::set<ObjectId> used;
+        for (const LedgerLine &line : rank_.ledger) used.insert(line.object);
+        for (const Wait &wait : rank_.waits)
+            for (const Dependency &dependency : wait.dependencies) used.insert(dependency.object);
+        std::erase_if(rank_.objects, [&](const ObjectState &object) {
+            return object.size == 1 && !used.contains(object.id);
         });
     }
 

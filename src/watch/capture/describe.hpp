@@ -1,7 +1,7 @@
 // This rank in words, for a report. Any thread may ask, while the others run on.
 #pragma once
 
-#include "watch/schema/snapshot.hpp"
+#include "watch/schema/rank_state.hpp"
 
 namespace exeunt::watch {
 

@@ -1,7 +1,7 @@
 // Keeps the dependencies of a wait on very many requests few, in a way that still proves it.
 #pragma once
 
-#include "watch/schema/snapshot.hpp"
+#include "watch/schema/rank_state.hpp"
 
 namespace exeunt::watch {
 

@@ -119,7 +119,7 @@ std::string different_lines_hint(const ReportInput &input, Names &names) {
     std::set<ObjectId> tried;
     for (const report::Group &group : input.job.groups) {
         if (group.role == report::Role::bystander) continue;
-        for (const Wait &wait : input.snapshot.ranks[group.example].waits)
+        for (const Wait &wait : input.snapshot.common(group.example).waits)
             for (const Dependency &dependency : wait.dependencies) {
                 if (dependency.kind != DependencyKind::collective ||
                     !tried.insert(dependency.object).second)

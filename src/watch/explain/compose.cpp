@@ -87,7 +87,7 @@ Group describe_group(const Cluster &cluster, const Snapshot &snapshot, const Wai
     group.standing = cluster.standing;
     group.role = cluster.role;
     group.example = described.empty() ? cluster.ranks.front() : described.front();
-    group.died = cluster.standing == Standing::exited && snapshot.ranks[group.example].died;
+    group.died = cluster.standing == Standing::exited && snapshot.common(group.example).died;
     if (group.died && !described.empty() && !names.detail(group.example)->last_calls.empty())
         group.last_call = to_site(names.detail(group.example)->last_calls.back());
     if (cluster.standing != Standing::blocked) return group;
@@ -96,8 +96,9 @@ Group describe_group(const Cluster &cluster, const Snapshot &snapshot, const Wai
         described.size() == cluster.ranks.size() && std::ranges::all_of(described, [&](int rank) {
             return stack_text(*names.detail(rank)) == stack_text(*names.detail(group.example));
         });
-    group.calls = describe_calls(snapshot.ranks[group.example], waits, cluster.alike, names);
-    group.locks = describe_locks(snapshot.ranks[group.example], names);
+    const RankState example = snapshot.state(group.example);
+    group.calls = describe_calls(example, waits, cluster.alike, names);
+    group.locks = describe_locks(example, names);
     return group;
 }
 
@@ -126,7 +127,7 @@ void add_groups(report::Job &job, const Snapshot &snapshot, const Findings &find
     link_groups(job.groups, clusters, waits);
     for (Group &group : job.groups)
         if (group.pattern == report::Pattern::same && group.waits_for.count > 1 &&
-            any_peer_is_enough(snapshot.ranks[group.example]))
+            any_peer_is_enough(snapshot.common(group.example)))
             group.pattern = report::Pattern::any;
     for (const auto &[rank, detail] : names.described())
         job.described.push_back(describe_rank(*detail, clusters));
@@ -151,7 +152,7 @@ std::pair<report::Severity, const char *> kind_of(Verdict verdict, Outcome outco
 std::vector<int> ranks_to_describe(const Snapshot &snapshot, const Findings &findings) {
     std::set<int> chosen;
     const auto choose = [&](int rank) {
-        if (chosen.size() < most_described && can_answer(snapshot.ranks.at(rank)))
+        if (chosen.size() < most_described && can_answer(snapshot.common(rank)))
             chosen.insert(rank);
     };
     const std::vector<Cluster> clusters = cluster_ranks(snapshot, findings);
@@ -171,11 +172,11 @@ std::vector<int> ranks_to_describe(const Snapshot &snapshot, const Findings &fin
 report::Report compose(const Snapshot &snapshot, const Findings &findings,
                        std::span<const RankDetail> details, Outcome outcome,
                        std::chrono::milliseconds waited) {
-    Names names(details, snapshot.ranks.size());
+    Names names(details, snapshot.size());
     report::Report report;
     report::Job &job = report.job.emplace();
-    job.ranks = static_cast<int>(snapshot.ranks.size());
-    job.nodes = snapshot.nodes;
+    job.ranks = snapshot.size();
+    job.nodes = snapshot.nodes();
     job.proven = findings.verdict >= Verdict::deadlock && outcome != Outcome::deferred;
     job.fate = findings.verdict == Verdict::none ? report::Fate::goes_on : fate_of(outcome);
     job.waited_ms = static_cast<std::uint64_t>(std::max<std::int64_t>(waited.count(), 0));

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 #include <span>
 #include <tuple>
 #include <unordered_map>
@@ -22,6 +23,21 @@ constexpr std::size_t most_variants = 3;
 // One key for each level of Alike.
 using Keys = std::array<std::uint64_t, 4>;
 
+// Consecutive ranks with the keys of the first. Their peers may shift, but then `most_variants`
+// pieces with other peers come before, so they are not split by peers anyway.
+struct Piece {
+    int first = 0;
+    int count = 0;
+    Keys keys{};
+};
+
+// The ranks in one call.
+struct Family {
+    Standing standing = Standing::blocked;
+    Role role = Role::bystander;
+    std::vector<Piece> pieces;
+};
+
 Standing standing_of(RunState status) {
     constexpr std::array standings = {Standing::running, Standing::blocked, Standing::exited,
                                       Standing::unwatched, Standing::unreachable};
@@ -29,7 +45,7 @@ Standing standing_of(RunState status) {
 }
 
 std::vector<Role> roles_of(const Snapshot &snapshot, const Findings &findings) {
-    std::vector<Role> roles(snapshot.ranks.size(), Role::bystander);
+    std::vector<Role> roles(snapshot.size(), Role::bystander);
     for (const int rank : findings.stuck)
         roles.at(rank) = findings.culprits.empty() ? Role::cause : Role::held_up;
     for (const int rank : findings.culprits) roles.at(rank) = Role::cause;
@@ -38,7 +54,8 @@ std::vector<Role> roles_of(const Snapshot &snapshot, const Findings &findings) {
 }
 
 // A report leaves out matched dependencies, so they do not tell ranks apart.
-Keys keys_of(const RankState &state, Role role, const std::optional<WaitsFor> &waits) {
+Keys keys_of(const Snapshot &snapshot, int rank, Role role, const std::optional<WaitsFor> &waits) {
+    const RankState &state = snapshot.common(rank);
     constexpr std::hash<std::string_view> hash;
     std::uint64_t call = mix(static_cast<int>(state.run_state), static_cast<int>(role));
     if (state.died) call = mix(call, 1);
@@ -46,7 +63,7 @@ Keys keys_of(const RankState &state, Role role, const std::optional<WaitsFor> &w
     std::uint64_t tags = 0;
     std::uint64_t peers = 0;
     const Prospect *prospect =
-        waits ? waits->prospects.data() + waits->first_prospect[state.rank] : nullptr;
+        waits ? waits->prospects.data() + waits->first_prospect[rank] : nullptr;
     for (const Wait &wait : state.waits) {
         call = mix(mix(call, wait.site), hash(wait.call));
         if (!wait.inside.empty()) call = mix(call, hash(wait.inside));
@@ -60,7 +77,7 @@ Keys keys_of(const RankState &state, Role role, const std::optional<WaitsFor> &w
             if (std::exchange(last_object, dependency.object) != dependency.object)
                 objects = mix(objects, dependency.object);
             if (std::exchange(last_tag, tag) != tag) tags = mix(tags, tag);
-            peers = mix(peers + tag, dependency.peer);
+            peers = mix(peers + tag, snapshot.own(rank, dependency).peer);
             if (dependency.kind == DependencyKind::collective)
                 peers = mix(peers, dependency.ordinal);
         }
@@ -73,27 +90,62 @@ Keys keys_of(const RankState &state, Role role, const std::optional<WaitsFor> &w
     return {call, objects, tags, mix(tags, peers)};
 }
 
-// Splits ranks in one call by their keys at that level. Empty if there would be too many parts.
-std::vector<Cluster> split(const Cluster &family, const std::vector<Keys> &keys, Alike alike) {
+// Splits it by the keys at that level. Empty if there would be too many parts.
+std::vector<Cluster> split(const Family &family, Alike alike) {
     std::vector<std::uint64_t> seen;
     std::vector<Cluster> parts;
-    for (const int rank : family.ranks) {
-        const std::uint64_t key = keys[rank].at(static_cast<std::size_t>(alike));
+    for (const auto &[first, count, keys] : family.pieces) {
+        const std::uint64_t key = keys.at(static_cast<std::size_t>(alike));
         const auto index = static_cast<std::size_t>(std::ranges::find(seen, key) - seen.begin());
         if (index == most_variants) return {};
         if (index == seen.size()) {
             seen.push_back(key);
             parts.push_back({{}, family.standing, family.role, alike});
         }
-        parts[index].ranks.push_back(rank);
+        std::vector<int> &ranks = parts[index].ranks;
+        ranks.resize(ranks.size() + count);
+        std::iota(ranks.end() - count, ranks.end(), first);
     }
     return parts;
 }
 
-std::vector<Cluster> refine(const Cluster &family, const std::vector<Keys> &keys) {
+std::vector<Cluster> refine(const Family &family) {
     for (const Alike alike : {Alike::peers, Alike::tags, Alike::objects})
-        if (auto parts = split(family, keys, alike); !parts.empty()) return parts;
-    return {family};
+        if (auto parts = split(family, alike); !parts.empty()) return parts;
+    return split(family, Alike::call);
+}
+
+std::unordered_map<std::uint64_t, Family> families_of(const Snapshot &snapshot,
+                                                      const Findings &findings) {
+    const std::vector<Role> roles = roles_of(snapshot, findings);
+    const std::optional<WaitsFor> &waits = findings.waits;
+    const auto end_of_alike = [&](int first) {
+        int end = first + 1;
+        for (const int bound = snapshot.run_of(first).end(); end < bound; end++)
+            if (roles[end] != roles[first] ||
+                (waits && waits->first_prospect[end] != waits->first_prospect[first]))
+                break;
+        return end;
+    };
+    std::unordered_map<std::uint64_t, Family> families;
+    Family *family = nullptr;
+    const auto add_piece = [&](int rank, int count) {
+        const Keys keys = keys_of(snapshot, rank, roles[rank], waits);
+        if (family == nullptr || keys.front() != family->pieces.back().keys.front()) {
+            family = &families[keys.front()];
+            family->standing = standing_of(snapshot.common(rank).run_state);
+            family->role = roles[rank];
+        }
+        family->pieces.push_back({rank, count, keys});
+    };
+    for (int rank = 0; rank < snapshot.size();) {
+        const int end = end_of_alike(rank);
+        for (std::size_t alone = 0; alone < most_variants && rank + 1 < end; alone++)
+            add_piece(rank++, 1);
+        add_piece(rank, end - rank);
+        rank = end;
+    }
+    return families;
 }
 
 // The odd ones out lead, since they are the likeliest to be at fault.
@@ -129,24 +181,9 @@ void fold_the_rest(std::vector<Cluster> &clusters) {
 } // namespace
 
 std::vector<Cluster> cluster_ranks(const Snapshot &snapshot, const Findings &findings) {
-    const std::vector<Role> roles = roles_of(snapshot, findings);
-    std::vector<Keys> keys;
-    keys.reserve(roles.size());
-    std::unordered_map<std::uint64_t, Cluster> families;
-    Cluster *family = nullptr;
-    for (std::size_t rank = 0; rank < roles.size(); rank++) {
-        const RankState &state = snapshot.ranks[rank];
-        keys.push_back(keys_of(state, roles[rank], findings.waits));
-        if (rank == 0 || keys[rank].front() != keys[rank - 1].front()) {
-            family = &families[keys[rank].front()];
-            family->standing = standing_of(state.run_state);
-            family->role = roles[rank];
-        }
-        family->ranks.push_back(static_cast<int>(rank));
-    }
     std::vector<Cluster> clusters;
-    for (const auto &[key, members] : families)
-        for (Cluster &part : refine(members, keys)) clusters.push_back(std::move(part));
+    for (const auto &[key, family] : families_of(snapshot, findings))
+        for (Cluster &part : refine(family)) clusters.push_back(std::move(part));
     sort_by_interest(clusters);
     fold_the_rest(clusters);
     return clusters;

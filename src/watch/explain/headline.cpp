@@ -172,7 +172,7 @@ std::vector<Doing> doings_of(const ReportInput &input, Role role) {
     std::vector<Doing> doings;
     for (const Group &group : input.job.groups) {
         if (group.role != role || group.calls.empty()) continue;
-        const Activity activity = activity_of(input.snapshot.ranks[group.example], input.waits);
+        const Activity activity = activity_of(input.snapshot.state(group.example), input.waits);
         auto doing = std::ranges::find(doings, activity, &Doing::activity);
         if (doing == doings.end()) doing = doings.insert(doing, {activity, 0, &group});
         doing->ranks += group.ranks.count;
@@ -195,8 +195,9 @@ const Group *missed_leavers(const report::Job &job) {
 }
 
 report::RankSet dormant_culprits(const ReportInput &input) {
+    if (std::ranges::none_of(input.snapshot.commons(), &RankState::dormant)) return {};
     std::vector<int> ranks = input.findings.culprits;
-    std::erase_if(ranks, [&](int rank) { return !input.snapshot.ranks[rank].dormant; });
+    std::erase_if(ranks, [&](int rank) { return !input.snapshot.common(rank).dormant; });
     return report::RankSet::of(ranks);
 }
 
@@ -213,11 +214,12 @@ bool explains_wait(const ReportInput &input) {
                dependency.object == divergence->object &&
                (dependency.ordinal == divergence->ordinal || can_hang(*divergence));
     };
-    return std::ranges::any_of(input.findings.culprits, [&](int rank) {
-        return std::ranges::any_of(input.snapshot.ranks[rank].waits, [&](const Wait &wait) {
-            return std::ranges::any_of(wait.dependencies, is_on_its_object);
+    return std::ranges::any_of(
+        input.snapshot.commons_of(input.findings.culprits), [&](const RankState *state) {
+            return std::ranges::any_of(state->waits, [&](const Wait &wait) {
+                return std::ranges::any_of(wait.dependencies, is_on_its_object);
+            });
         });
-    });
 }
 
 bool can_hang(const Divergence &divergence) {

@@ -18,7 +18,7 @@ using Lines = std::vector<std::string>;
 constexpr std::size_t most_of_a_kind = 2;
 // Bounds on the search for stray messages, which is not worth more than linear time.
 constexpr std::size_t most_receives_checked = 16;
-constexpr std::size_t most_wildcard_senders = 4096;
+constexpr int most_wildcard_senders = 4096;
 
 std::string rank_text(int rank) {
     return "rank " + std::to_string(rank);
@@ -40,19 +40,22 @@ bool is_unreceived(const LedgerLine &sent, int sender, const RankState &receiver
 
 // A message from the awaited sender that differs only in its tag, or only in its communicator.
 std::string stray_message(const Dependency &dependency, const RankState &receiver,
-                          const RankState &sender, Names &names) {
+                          const Snapshot &snapshot, int source, Names &names) {
+    const RankState &sender = snapshot.common(source);
     if (sender.is_limited(LimitScope::messages, {.peer = receiver.rank}) ||
-        receiver.is_limited(LimitScope::messages, {.peer = sender.rank}))
+        receiver.is_limited(LimitScope::messages, {.peer = source}))
         return {};
     for (const LedgerLine &line : sender.ledger) {
-        if (line.peer != receiver.rank || line.object == no_object || line.sent == 0) continue;
+        if (snapshot.own_peer(source, line.peer) != receiver.rank || line.object == no_object ||
+            line.sent == 0)
+            continue;
         const bool same_tag = line.tag == dependency.tag || dependency.tag == any_tag;
         const ObjectState *object = object_on(sender, line.object);
         if (same_tag == (line.object == dependency.object) ||
             (object != nullptr && object->kind != Kind::comm) ||
-            !is_unreceived(line, sender.rank, receiver))
+            !is_unreceived(line, source, receiver))
             continue;
-        const std::string sent = "a message from " + rank_text(sender.rank) + " to " +
+        const std::string sent = "a message from " + rank_text(source) + " to " +
                                  rank_text(receiver.rank) + " is under way, but ";
         if (same_tag)
             return sent + "on " + names.mention(line.object, "another communicator") + ", not " +
@@ -64,7 +67,7 @@ std::string stray_message(const Dependency &dependency, const RankState &receive
 }
 
 std::string stray_message(const ReportInput &input, const RankState &receiver, Names &names) {
-    const std::span<const RankState> ranks = input.snapshot.ranks;
+    const Snapshot &snapshot = input.snapshot;
     std::size_t checked = 0;
     for (std::size_t wait = 0; wait < receiver.waits.size(); wait++)
         for (const Dependency *unmatched : unmatched_dependencies(receiver, wait, input.waits)) {
@@ -74,11 +77,12 @@ std::string stray_message(const ReportInput &input, const RankState &receiver, N
                 (object != nullptr && object->kind != Kind::comm))
                 continue;
             if (checked++ == most_receives_checked) return {};
-            const bool known_peer = static_cast<std::size_t>(dependency.peer) < ranks.size();
-            for (const RankState &sender :
-                 known_peer ? ranks.subspan(dependency.peer, 1)
-                            : ranks.first(std::min(ranks.size(), most_wildcard_senders)))
-                if (auto hint = stray_message(dependency, receiver, sender, names); !hint.empty())
+            for (const int sender :
+                 snapshot.has(dependency.peer)
+                     ? std::views::iota(dependency.peer, dependency.peer + 1)
+                     : std::views::iota(0, std::min(snapshot.size(), most_wildcard_senders)))
+                if (auto hint = stray_message(dependency, receiver, snapshot, sender, names);
+                    !hint.empty())
                     return hint;
         }
     return {};
@@ -88,7 +92,7 @@ void add_stray_messages(Lines &lines, const ReportInput &input, Names &names) {
     std::size_t added = 0;
     for (const Group &group : input.job.groups) {
         if (group.role != report::Role::cause || added == most_of_a_kind) continue;
-        std::string hint = stray_message(input, input.snapshot.ranks[group.example], names);
+        std::string hint = stray_message(input, input.snapshot.state(group.example), names);
         if (hint.empty()) continue;
         lines.push_back(std::move(hint));
         added++;
@@ -123,26 +127,29 @@ bool lacks_lines(const Group &group) {
 
 void add_silent_nodes(Lines &lines, const Snapshot &snapshot) {
     std::vector<int> nodes;
-    for (const RankState &state : snapshot.ranks)
-        if (state.run_state == RunState::unreachable &&
-            (nodes.empty() || nodes.back() != state.node))
-            nodes.push_back(state.node);
+    for (const int rank : snapshot.ranks())
+        if (const int node = snapshot.counters(rank).node;
+            snapshot.common(rank).run_state == RunState::unreachable &&
+            (nodes.empty() || nodes.back() != node))
+            nodes.push_back(node);
     std::ranges::sort(nodes);
     const auto silent = std::unique(nodes.begin(), nodes.end()) - nodes.begin();
     if (silent > 0)
-        lines.push_back(std::to_string(silent) + " of " + counted(snapshot.nodes, "node") +
+        lines.push_back(std::to_string(silent) + " of " + counted(snapshot.nodes(), "node") +
                         " did not answer, so this report is partial and proves nothing");
 }
 
 std::string crowded_host(const Snapshot &snapshot, const Names &names) {
     std::map<int, int> ranks_on_node;
-    for (const auto &[rank, detail] : names.described()) ranks_on_node[snapshot.ranks[rank].node];
-    for (const RankState &state : snapshot.ranks)
-        if (const auto node = ranks_on_node.find(state.node); node != ranks_on_node.end())
+    for (const auto &[rank, detail] : names.described())
+        ranks_on_node[snapshot.counters(rank).node];
+    for (const int rank : snapshot.ranks())
+        if (const auto node = ranks_on_node.find(snapshot.counters(rank).node);
+            node != ranks_on_node.end())
             node->second++;
     for (const auto &[rank, detail] : names.described()) {
         const symbolize::Locality &where = detail->locality;
-        const int ranks = ranks_on_node[snapshot.ranks[rank].node];
+        const int ranks = ranks_on_node[snapshot.counters(rank).node];
         if (where.host_cores > 0 && ranks > where.host_cores)
             return counted(ranks, "rank") + " outnumber the " + counted(where.host_cores, "core") +
                    " of " + where.host;

@@ -101,9 +101,8 @@ struct Awaited {
 
 bool is_small_send_between_nodes(const Snapshot &snapshot, int rank, const Dependency &send) {
     return send.kind == DependencyKind::send && send.sync == SyncKind::loose &&
-           send.bytes < analysis::unbuffered_between_nodes &&
-           static_cast<std::size_t>(send.peer) < snapshot.ranks.size() &&
-           snapshot.ranks[send.peer].node != snapshot.ranks[rank].node;
+           send.bytes < analysis::unbuffered_between_nodes && snapshot.has(send.peer) &&
+           snapshot.counters(send.peer).node != snapshot.counters(rank).node;
 }
 
 } // namespace
@@ -118,16 +117,17 @@ std::vector<std::string> why_unproven(const ReportInput &input, Names &names) {
     };
     Awaited awaited;
     for (const int rank : input.findings.stuck)
-        for (const Wait &wait : input.snapshot.ranks[rank].waits)
-            for (const Dependency &one : wait.dependencies) {
+        for (const Wait &wait : input.snapshot.common(rank).waits)
+            for (const Dependency &common : wait.dependencies) {
+                const Dependency one = input.snapshot.own(rank, common);
                 awaited.objects.insert(one.object);
                 if (one.kind == DependencyKind::send)
                     awaited.sends.insert(
                         {{rank, one.envelope()}, {one.peer, {one.object, rank, one.tag}}});
                 if (is_small_send_between_nodes(input.snapshot, rank, one))
                     for (const int end : {rank, one.peer})
-                        if (const LimitReason why = input.snapshot.ranks[end].network.limit;
-                            why != LimitReason::none && !input.snapshot.ranks[end].waits.empty())
+                        if (const LimitReason why = input.snapshot.common(end).network.limit;
+                            why != LimitReason::none && !input.snapshot.common(end).waits.empty())
                             add(end, why, {}, 0);
                 if (one.runs_user_code) add(rank, LimitReason::none, {}, 0);
                 if (one.is_limited() && one.begun_by.empty())
@@ -135,8 +135,8 @@ std::vector<std::string> why_unproven(const ReportInput &input, Names &names) {
                 else if (one.is_limited())
                     add(rank, one.limit, one.begun_by, one.begun_at);
             }
-    for (int rank = 0; rank < std::ssize(input.snapshot.ranks); rank++)
-        for (const ProofLimit &limit : input.snapshot.ranks[rank].limits)
+    for (const int rank : input.snapshot.ranks())
+        for (const ProofLimit &limit : input.snapshot.common(rank).limits)
             if (awaited.is_under(rank, std::ranges::binary_search(input.findings.stuck, rank),
                                  limit))
                 add(rank, limit.reason, limit.call, limit.site);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "report/report.hpp"
-#include "watch/schema/snapshot.hpp"
+#include "watch/schema/rank_state.hpp"
 
 #include <limits>
 #include <map>

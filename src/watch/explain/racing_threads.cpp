@@ -36,17 +36,18 @@ bool waits_on_raced_object(const RankState &state) {
 } // namespace
 
 bool threads_raced(const ReportInput &input) {
-    return std::ranges::any_of(input.findings.stuck, [&](int rank) {
-        const RankState &state = input.snapshot.ranks[rank];
-        return contested_object(state) != no_object || waits_on_raced_object(state);
-    });
+    return std::ranges::any_of(
+        input.snapshot.commons_of(input.findings.stuck), [](const RankState *state) {
+            return contested_object(*state) != no_object || waits_on_raced_object(*state);
+        });
 }
 
 std::string racing_threads_hint(const ReportInput &input, Names &names) {
+    if (!threads_raced(input)) return {};
     ObjectId first = no_object;
     std::vector<int> ranks;
     for (const int rank : input.findings.stuck) {
-        const ObjectId object = contested_object(input.snapshot.ranks[rank]);
+        const ObjectId object = contested_object(input.snapshot.common(rank));
         if (first == no_object) first = object;
         if (object != no_object && object == first) ranks.push_back(rank);
     }

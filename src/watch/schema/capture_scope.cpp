@@ -8,7 +8,7 @@ CaptureScope CaptureScope::of_waits(const Snapshot &snapshot) {
     std::set<ObjectId> objects{world_id, finalize_barrier_id};
     std::set<ObjectId> messages_on;
     bool any_shared_line = false;
-    for (const RankState &state : snapshot.ranks) {
+    for (const RankState &state : snapshot.commons()) {
         any_shared_line |= std::ranges::count(state.ledger, no_object, &LedgerLine::object) > 0;
         for (const Wait &wait : state.waits) {
             for (const Dependency &dependency : wait.dependencies) {

@@ -1,7 +1,7 @@
 // What a rank whose receive or collective has failed asks the others, and what they answer.
 #pragma once
 
-#include "watch/schema/snapshot.hpp"
+#include "watch/schema/rank_state.hpp"
 
 namespace exeunt::watch {
 

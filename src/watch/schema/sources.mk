@@ -6,7 +6,9 @@ libcore_la_SOURCES += \
 	src/watch/schema/key_sketch.hpp \
 	src/watch/schema/limits.hpp \
 	src/watch/schema/poll_state.hpp \
+	src/watch/schema/rank_state.hpp \
 	src/watch/schema/senders.hpp \
+	src/watch/schema/snapshot.cpp \
 	src/watch/schema/snapshot.hpp \
 	src/watch/schema/wire.cpp \
 	src/watch/schema/wire.hpp

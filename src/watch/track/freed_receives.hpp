@@ -3,7 +3,7 @@
 #pragma once
 
 #include "util/threading.hpp"
-#include "watch/schema/snapshot.hpp"
+#include "watch/schema/rank_state.hpp"
 
 #include <array>
 #include <mutex>

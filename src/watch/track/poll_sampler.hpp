@@ -6,7 +6,7 @@
 #include "util/site.hpp"
 #include "util/threading.hpp"
 #include "watch/schema/poll_state.hpp"
-#include "watch/schema/snapshot.hpp"
+#include "watch/schema/rank_state.hpp"
 
 #include <mutex>
 #include <set>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "util/relaxed.hpp"
-#include "watch/schema/snapshot.hpp"
+#include "watch/schema/rank_state.hpp"
 
 namespace exeunt::watch {
 

@@ -1,7 +1,7 @@
 // Random MPI programs for the simulator, and the engine that is to run each one.
 #pragma once
 
-#include "watch/schema/snapshot.hpp"
+#include "watch/schema/rank_state.hpp"
 
 #include <random>
 

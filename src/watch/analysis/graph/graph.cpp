@@ -3,14 +3,18 @@
 #include "watch/analysis/buckets.hpp"
 
 #include <algorithm>
+#include <cstdlib>
+#include <utility>
 
 namespace exeunt::watch::analysis {
 
 std::vector<int> ranks_in(const Flags &flags) {
     std::vector<int> ranks;
-    ranks.reserve(flags.size() - std::ranges::count(flags, 0));
-    for (std::size_t rank = 0; rank < flags.size(); ++rank) {
-        if (flags[rank] != 0) ranks.push_back(static_cast<int>(rank));
+    for (auto next = flags.begin(); (next = std::find(next, flags.end(), 1)) != flags.end();) {
+        const auto first = std::exchange(next, std::find(next, flags.end(), 0));
+        ranks.resize(ranks.size() + (next - first));
+        std::iota(ranks.end() - (next - first), ranks.end(),
+                  static_cast<int>(first - flags.begin()));
     }
     return ranks;
 }
@@ -54,22 +58,78 @@ Node Graph::close_junction(std::size_t first, std::size_t required) {
     return static_cast<Node>(size() - 1);
 }
 
-std::span<const Node> Graph::children(Node node) const {
-    const Junction &junction = junctions_[node - ranks_];
-    return std::span(children_).subspan(junction.first, junction.count);
+Node Graph::relative_to(Node rank, Node node) {
+    if (node == always() || node == never()) return node;
+    const std::size_t first = children_.size();
+    if (is_rank(node)) children_.push_back(node - rank);
+    for (std::size_t index = 0; !is_rank(node) && index < children(node).size(); ++index) {
+        children_.push_back(children(node)[index] - rank);
+    }
+    // The nearest first, so that a search goes through the ranks in order, and so through memory.
+    std::ranges::sort(std::span(children_).subspan(first), {},
+                      [](Node distance) { return std::abs(static_cast<int>(distance)); });
+    const Node relative =
+        close_junction(first, is_rank(node) ? 1 : required_by(node, Rule::strict));
+    junctions_.back().is_relative = true;
+    return relative;
 }
 
+inline std::uint32_t Graph::required_by(Node node, Rule rule) const {
+    return rule == Rule::strict || node == always() ? junctions_[node - ranks_].required : 1;
+}
+
+inline bool Graph::is_met(Node node, Node origin, const Flags &holds, Rule rule) const {
+    std::uint32_t met = 0;
+    for (const Node child : children(node)) met += holds[origin + child];
+    return met >= required_by(node, rule);
+}
+
+// A node is made after its children.
+void Graph::evaluate(Flags &holds, Rule rule) const {
+    holds.resize(size());
+    for (Node node = ranks_; node < size(); ++node) {
+        holds[node] = !is_relative(node) && is_met(node, 0, holds, rule) ? 1 : 0;
+    }
+}
+
+// A deadlock of all ranks takes one sweep, and a wait for a straggler three. A sweep reads the
+// graph in order and allocates nothing, but only `propagate` is linear on a chain.
 Flags Graph::solve(const Edges &edges, Rule rule) const {
+    constexpr int most_sweeps = 3;
+    Flags holds;
+    for (int sweep = 0; sweep < most_sweeps; ++sweep) {
+        evaluate(holds, rule);
+        bool changed = false;
+        for (Node rank = 0; rank < ranks_; ++rank) {
+            const Node edge = edges[rank];
+            if (holds[rank] != 0 ||
+                (is_relative(edge) ? !is_met(edge, rank, holds, rule) : holds[edge] == 0))
+                continue;
+            holds[rank] = 1;
+            changed = true;
+        }
+        if (!changed) return holds;
+    }
+    return propagate(edges, rule);
+}
+
+Flags Graph::propagate(const Edges &edges, Rule rule) const {
+    std::vector<std::uint32_t> lacking(size(), 1);
     const Buckets<Node> parents(size(), [&](auto add) {
-        for (Node rank = 0; rank < ranks_; ++rank) add(edges[rank], rank);
+        const auto add_children = [&](Node parent, Node junction, Node origin) {
+            lacking[parent] = required_by(junction, rule);
+            for (const Node child : children(junction)) add(origin + child, parent);
+        };
+        for (Node rank = 0; rank < ranks_; ++rank) {
+            if (is_relative(edges[rank]))
+                add_children(rank, edges[rank], rank);
+            else
+                add(edges[rank], rank);
+        }
         for (Node node = ranks_; node < size(); ++node) {
-            for (const Node child : children(node)) add(child, node);
+            if (!is_relative(node)) add_children(node, node, 0);
         }
     });
-    std::vector<std::uint32_t> lacking(size(), 1);
-    if (rule == Rule::strict) {
-        std::ranges::transform(junctions_, lacking.begin() + ranks_, &Junction::required);
-    }
 
     Flags holds(size());
     holds[always()] = 1;

@@ -13,8 +13,8 @@ constexpr std::int64_t bytes_per_queued_message = 10'000;
 
 std::vector<std::pair<int, ObjectId>> list_group_collectives(const Snapshot &snapshot) {
     std::vector<std::pair<int, ObjectId>> group_collectives;
-    for (std::size_t rank = 0; rank < snapshot.ranks.size(); ++rank) {
-        for (const Wait &wait : snapshot.ranks[rank].waits) {
+    for (const int rank : snapshot.ranks()) {
+        for (const Wait &wait : snapshot.common(rank).waits) {
             for (const Dependency &dependency : wait.dependencies) {
                 if (dependency.kind == DependencyKind::group_collective)
                     group_collectives.emplace_back(rank, dependency.object);
@@ -30,21 +30,21 @@ std::vector<std::pair<int, ObjectId>> list_group_collectives(const Snapshot &sna
 WaitForGraphBuilder::WaitForGraphBuilder(const Snapshot &snapshot, Premises premises,
                                          bool with_excuses)
     : snapshot_(snapshot), premises_(std::move(premises)), with_excuses_(with_excuses),
-      objects_(snapshot), graph_(snapshot.ranks.size()), groups_(objects_, graph_),
+      objects_(snapshot), graph_(snapshot.size()), groups_(objects_, graph_),
       locks_(snapshot, graph_), messages_(snapshot, objects_), last_awaited_node_(graph_.never()) {
-    for (Node rank = 0; rank < snapshot.ranks.size(); ++rank)
-        if (snapshot.ranks[rank].died) dead_.push_back(rank);
+    for (const AlikeRanks &run : snapshot.runs())
+        if (run.common.died) std::ranges::copy(run.ranks(), std::back_inserter(dead_));
 }
 
-Standing WaitForGraphBuilder::standing(int rank) {
+Standing WaitForGraphBuilder::of_waits(int rank) {
     Standing whole = {graph_.always(), graph_.never(), graph_.never()};
     of_waits_.clear();
     awaited_.clear();
     excuses_.clear();
-    for (const Wait &wait : snapshot_.ranks[rank].waits) {
+    for (const Wait &wait : snapshot_.common(rank).waits) {
         of_dependencies_.clear();
         for (const Dependency &dependency : wait.dependencies) {
-            const Standing part = of_dependency(rank, wait, dependency);
+            const Standing part = of_dependency(rank, wait, snapshot_.own(rank, dependency));
             of_dependencies_.push_back(dependency.is_limited() ? graph_.always() : part.proof);
             awaited_.push_back(part.awaited);
             excuses_.push_back(part.excuse);
@@ -71,13 +71,14 @@ Standing WaitForGraphBuilder::standing(int rank) {
 
 Node WaitForGraphBuilder::proof_beside_threads(int rank) {
     of_waits_.clear();
-    for (const Wait &wait : snapshot_.ranks[rank].waits) {
+    for (const Wait &wait : snapshot_.common(rank).waits) {
         if (!wait.holds_up_finalize || wait.polls || wait.dependencies.empty()) continue;
         of_dependencies_.clear();
         for (const Dependency &dependency : wait.dependencies) {
             const bool may_end = dependency.is_limited() || can_be_cancelled(wait, dependency);
-            of_dependencies_.push_back(may_end ? graph_.always()
-                                               : of_dependency(rank, wait, dependency).proof);
+            of_dependencies_.push_back(
+                may_end ? graph_.always()
+                        : of_dependency(rank, wait, snapshot_.own(rank, dependency)).proof);
         }
         of_waits_.push_back(wait.any_dependency ? graph_.any_of(of_dependencies_)
                                                 : graph_.all_of(of_dependencies_));
@@ -208,13 +209,14 @@ Standing WaitForGraphBuilder::of_receive(int rank, const Dependency &dependency,
 Standing WaitForGraphBuilder::of_send(int rank, const Dependency &dependency) {
     if (dependency.object == no_object || !is_rank(dependency.peer)) return unknown();
     Standing standing = matched(messages_.match_send(rank, dependency), dependency.peer);
-    if (dependency.sync == SyncKind::loose &&
-        may_be_buffered(dependency.bytes,
-                        messages_.backlog(dependency.peer) * bytes_per_queued_message,
-                        may_be_slow_between(rank, dependency.peer))) {
-        standing.proof = graph_.always();
-    }
+    if (may_be_buffered(rank, dependency)) standing.proof = graph_.always();
     return standing;
+}
+
+bool WaitForGraphBuilder::may_be_buffered(int rank, const Dependency &send) {
+    return send.sync == SyncKind::loose &&
+           may_be_buffered(send.bytes, messages_.backlog(send.peer) * bytes_per_queued_message,
+                           may_be_slow_between(rank, send.peer));
 }
 
 bool WaitForGraphBuilder::may_be_buffered(std::int64_t bytes, std::int64_t queued_bytes,
@@ -225,7 +227,7 @@ bool WaitForGraphBuilder::may_be_buffered(std::int64_t bytes, std::int64_t queue
 
 bool WaitForGraphBuilder::may_be_slow_between(int rank, int peer) const {
     const Flags &idle = premises_.network_idle;
-    return !idle.empty() && snapshot_.ranks[rank].node != snapshot_.ranks[peer].node &&
+    return !idle.empty() && snapshot_.counters(rank).node != snapshot_.counters(peer).node &&
            (idle[rank] == 0 || idle[peer] == 0);
 }
 
@@ -233,16 +235,12 @@ bool WaitForGraphBuilder::may_be_slow_between(int rank, int peer) const {
 bool WaitForGraphBuilder::may_be_slow_within(const Object &object) {
     if (premises_.network_idle.empty()) return false;
     const auto [known, is_new] = slow_within_.try_emplace(object.id);
-    const std::span<const Member> members = objects_.members(object);
+    const int node = snapshot_.counters(objects_.members(object)[0].first).node;
+    const auto is_elsewhere = [&](int rank) { return snapshot_.counters(rank).node != node; };
+    const auto is_busy = [&](int rank) { return premises_.network_idle[rank] == 0; };
     if (is_new)
-        known->second = std::ranges::any_of(members,
-                                            [&](const Member &member) {
-                                                return snapshot_.ranks[member.rank].node !=
-                                                       snapshot_.ranks[members[0].rank].node;
-                                            }) &&
-                        std::ranges::any_of(members, [&](const Member &member) {
-                            return premises_.network_idle[member.rank] == 0;
-                        });
+        known->second =
+            objects_.any_member(object, is_elsewhere) && objects_.any_member(object, is_busy);
     return known->second;
 }
 
@@ -255,7 +253,7 @@ Standing WaitForGraphBuilder::of_peer(const Dependency &dependency) const {
     // A peer that has left the collective has done its part, whatever it waits for now.
     const bool holds_up =
         dependency.object == no_object ||
-        std::ranges::any_of(snapshot_.ranks[dependency.peer].waits, [&](const Wait &wait) {
+        std::ranges::any_of(snapshot_.common(dependency.peer).waits, [&](const Wait &wait) {
             return std::ranges::any_of(wait.dependencies, is_same);
         });
     return matched(holds_up ? Match::lacking : Match::unclear, dependency.peer);
@@ -304,10 +302,6 @@ Standing WaitForGraphBuilder::matched(Match match, Node peer) const {
             match != Match::found,
             false,
             match == Match::found};
-}
-
-bool WaitForGraphBuilder::is_rank(int peer) const {
-    return peer >= 0 && graph_.is_rank(static_cast<Node>(peer));
 }
 
 Node WaitForGraphBuilder::helpers(const Object *object) {

@@ -28,6 +28,14 @@ struct DependencyStanding {
     bool matched; // every partner has done its part
 };
 
+// Consecutive ranks that have one standing, which is found for the first of them. Either they wait
+// for the same ranks, or each waits for peers at the same distances, through relative nodes.
+struct Stretch {
+    int first = 0;
+    int end = 0;
+    bool is_relative = false; // then each dependency's `awaited` is the first's peer, or nobody
+};
+
 // What a proof may take for granted.
 struct Premises {
     // The sizes of standard send that surely wait for a receive, once seen incomplete.
@@ -47,18 +55,26 @@ public:
     [[nodiscard]] const Objects &objects() const { return objects_; }
     [[nodiscard]] const Graph &graph() const { return graph_; }
 
-    // The rank must be blocked.
-    Standing standing(int rank);
+    // Of a blocked rank. They must be asked for in ascending order.
+    const Standing &standing(int rank) {
+        if (stretches_.empty() || rank >= stretches_.back().end) begin_stretch(rank);
+        return standing_;
+    }
     // Unless this holds, a wait keeps the rank from ever finalizing, whatever its other threads do.
     Node proof_beside_threads(int rank);
 
     // Each rank that waits in a collective for members that made another call, with their node.
     [[nodiscard]] std::span<const std::pair<int, Node>> mismatched() const { return mismatched_; }
 
-    // Of every dependency that `standing` has seen, in order.
+    // Those that `standing` has found, and each dependency of each of them, in order.
+    [[nodiscard]] std::span<const Stretch> stretches() const { return stretches_; }
     [[nodiscard]] std::span<const DependencyStanding> dependencies() const { return dependencies_; }
 
 private:
+    void begin_stretch(int rank);
+    Stretch stretch_from(int rank);
+    Standing of_waits(int rank);
+    bool may_be_buffered(int rank, const Dependency &send);
     Standing of_dependency(int rank, const Wait &wait, const Dependency &dependency);
     Standing of_collective(int rank, const Dependency &dependency, const Object &object);
     Standing of_entered_collective(int rank, const Dependency &dependency, const Object &object);
@@ -83,7 +99,7 @@ private:
 
     [[nodiscard]] Standing unknown() const;
     [[nodiscard]] Standing matched(Match match, Node peer) const;
-    [[nodiscard]] bool is_rank(int peer) const;
+    [[nodiscard]] bool is_rank(int peer) const { return snapshot_.has(peer); }
     Node helpers(const Object *object);
 
     const Snapshot &snapshot_;
@@ -98,6 +114,8 @@ private:
     std::optional<std::vector<std::pair<int, ObjectId>>>
         group_collectives_;                                            // rank and key, ascending
     std::vector<Node> of_waits_, of_dependencies_, awaited_, excuses_; // scratch
+    Standing standing_{};                                              // of the last stretch
+    std::vector<Stretch> stretches_;
     std::vector<DependencyStanding> dependencies_;
     std::vector<std::pair<int, Node>> mismatched_;
     std::map<ObjectId, bool> slow_within_;
@@ -105,7 +123,8 @@ private:
     Node last_awaited_node_;
     std::vector<Node> dead_;
     std::optional<Node> any_dead_, any_rank_at_all_;
-    std::pair<const Wait *, Node> last_may_complete_{};
+    std::pair<int, const Wait *> last_asked_{};
+    Node last_may_complete_ = 0;
 };
 
 } // namespace exeunt::watch::analysis

@@ -11,8 +11,8 @@ Node Groups::any_member(const Object &object, std::uint8_t side) {
     std::optional<Node> &node = nodes_[object.index].by_side.at(side);
     if (!node) {
         children_.clear();
-        for (const Member &member : objects_.members(object)) {
-            if (side == 0 || member.state->side == side) children_.push_back(member.rank);
+        for (const Members &member : objects_.members(object)) {
+            if (side == 0 || member.state->side == side) member.append_to(children_);
         }
         node = graph_.any_of(children_);
     }
@@ -24,9 +24,9 @@ std::uint64_t Groups::entered(const ObjectState &member, bool freeing) {
 }
 
 Groups::Ladder Groups::build_ladder(const Object &object, bool freeing) {
-    const auto count_of = [&](const Member &member) { return entered(*member.state, freeing); };
+    const auto count_of = [&](const Members &member) { return entered(*member.state, freeing); };
     behind_.clear();
-    for (const Member &member : objects_.members(object)) {
+    for (const Members &member : objects_.members(object)) {
         if (count_of(member) < object.most_entered) behind_.push_back(member);
     }
     if (!std::ranges::is_sorted(behind_, {}, count_of)) {
@@ -40,7 +40,7 @@ Groups::Ladder Groups::build_ladder(const Object &object, bool freeing) {
         if (levels_.size() > first) children_.push_back(levels_.back().node);
         bool any_freed = false;
         for (; member != behind_.end() && count_of(*member) == count; ++member) {
-            children_.push_back(member->rank);
+            member->append_to(children_);
             any_freed = any_freed || member->state->freed;
         }
         levels_.push_back(

@@ -47,8 +47,8 @@ private:
     Graph &graph_;
     std::vector<Nodes> nodes_; // by object
     std::vector<Level> levels_;
-    std::vector<Member> behind_; // scratch
-    std::vector<Node> children_; // scratch
+    std::vector<Members> behind_; // scratch
+    std::vector<Node> children_;  // scratch
 };
 
 } // namespace exeunt::watch::analysis

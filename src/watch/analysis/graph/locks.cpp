@@ -14,14 +14,13 @@ constexpr int some_target = -2;
 // A group with `exclusive` or `granted` false has the holders of either kind.
 void Locks::build() {
     built_ = true;
-    for (std::size_t rank = 0; rank < snapshot_.ranks.size(); ++rank) {
-        for (const HeldLock &lock : snapshot_.ranks[rank].locks) {
+    for (const int rank : snapshot_.ranks()) {
+        for (const HeldLock &lock : snapshot_.common(rank).locks) {
             for (const int target : {lock.target, some_target}) {
                 for (const bool exclusive : {false, true}) {
                     for (const bool granted : {false, true}) {
                         if ((exclusive && !lock.exclusive) || (granted && !lock.granted)) continue;
-                        holders_.push_back(
-                            {{lock.window, target, exclusive, granted}, static_cast<int>(rank)});
+                        holders_.push_back({{lock.window, target, exclusive, granted}, rank});
                     }
                 }
             }

@@ -16,8 +16,8 @@ std::int64_t wanted_by(const Dependency &dependency) {
 // A limit on messages leaves their upper bound sound, and not the lower.
 bool is_limited(const Snapshot &snapshot, int sender, int receiver, const Dependency &message) {
     const auto at = [&](int rank, int peer) {
-        return snapshot.ranks[rank].is_limited(LimitScope::messages,
-                                               {message.object, peer, message.tag});
+        return snapshot.common(rank).is_limited(LimitScope::messages,
+                                                {message.object, peer, message.tag});
     };
     return at(sender, receiver) || at(receiver, sender);
 }
@@ -37,7 +37,7 @@ Bounds Messages::from_any(int rank, const Dependency &receive) {
     for (const int sender : traffic_.senders_to(rank)) {
         if (objects_.view_of(*object, sender) == nullptr) continue;
         bounds += from_one(sender, rank, receive);
-        uncounted -= snapshot_.ranks[sender].is_limited(LimitScope::unlisted_peers) ? 1 : 0;
+        uncounted -= snapshot_.common(sender).is_limited(LimitScope::unlisted_peers) ? 1 : 0;
     }
     return {bounds.least, uncounted > 0 ? unbounded : bounds.most};
 }
@@ -51,20 +51,20 @@ Match Messages::match_receive(int rank, const Dependency &receive) {
     return last_bounds_.least >= wanted_by(receive) ? Match::found : Match::unclear;
 }
 
-std::int64_t Messages::posted(int rank, const Envelope &pattern) {
+std::int64_t Messages::posted(int rank, Envelope pattern) {
     if (!posted_.built()) {
-        const std::size_t ranks = snapshot_.ranks.size();
-        posted_ = Buckets<const PostedReceive *>(ranks, [&](auto add) {
-            for (std::size_t owner = 0; owner < ranks; ++owner)
-                for (const PostedReceive &receive : snapshot_.ranks[owner].posted)
-                    add(owner, &receive);
+        const std::span<const AlikeRanks> runs = snapshot_.runs();
+        posted_ = Buckets<const PostedReceive *>(runs.size(), [&](auto add) {
+            for (std::size_t run = 0; run < runs.size(); ++run)
+                for (const PostedReceive &receive : runs[run].common.posted) add(run, &receive);
         });
-        for (std::size_t owner = 0; owner < ranks; ++owner)
-            std::ranges::sort(posted_[owner], {}, envelope_of);
+        for (std::size_t run = 0; run < runs.size(); ++run)
+            std::ranges::sort(posted_[run], {}, envelope_of);
     }
+    pattern.peer = snapshot_.common_peer(rank, pattern.peer);
     std::uint64_t count = 0;
     for (const PostedReceive *receive :
-         std::ranges::equal_range(posted_[rank], pattern, {}, envelope_of))
+         std::ranges::equal_range(posted_[snapshot_.run_index(rank)], pattern, {}, envelope_of))
         count += std::min<std::uint64_t>(receive->count, unbounded);
     return static_cast<std::int64_t>(count);
 }

@@ -24,12 +24,12 @@ public:
 private:
     Bounds from_one(int sender, int rank, const Dependency &receive);
     Bounds from_any(int rank, const Dependency &receive);
-    std::int64_t posted(int rank, const Envelope &pattern);
+    std::int64_t posted(int rank, Envelope pattern);
 
     const Snapshot &snapshot_;
     const Objects &objects_;
     Traffic traffic_;
-    Buckets<const PostedReceive *> posted_; // by rank, then by envelope
+    Buckets<const PostedReceive *> posted_; // by run, then by envelope
     // A wait often has many receives with one pattern.
     std::tuple<int, Envelope, int> last_receive_{any_rank, {}, 0};
     Bounds last_bounds_;

@@ -24,8 +24,8 @@ bool matches(const LedgerLine &line, const Dependency &pattern) {
 // What one rank has counted of the messages that it sent to one peer, or received from it.
 class Traffic::End {
 public:
-    End(const RankState &owner, std::span<const LedgerLine *const> lines, bool sends)
-        : own(lines), owner_(owner), sends_(sends) {
+    End(int of_rank, const RankState &owner, std::span<const LedgerLine *const> lines, bool sends)
+        : rank(of_rank), own(lines), owner_(owner), sends_(sends) {
         if (lines.empty() || lines[0]->object != no_object) return;
         shared = lines[0];
         own = lines.subspan(1);
@@ -68,8 +68,7 @@ public:
         return true;
     }
 
-    [[nodiscard]] const RankState &owner() const { return owner_; }
-
+    int rank;
     std::span<const LedgerLine *const> own;
     const LedgerLine *shared = nullptr;
 
@@ -80,18 +79,20 @@ private:
 
 Traffic::End Traffic::end_of(int rank, int peer, bool sends) {
     if (!lines_.built()) {
-        const std::size_t ranks = snapshot_.ranks.size();
-        lines_ = Buckets<const LedgerLine *>(ranks, [&](auto add) {
-            for (std::size_t owner = 0; owner < ranks; ++owner)
-                for (const LedgerLine &line : snapshot_.ranks[owner].ledger) add(owner, &line);
+        const std::span<const AlikeRanks> runs = snapshot_.runs();
+        lines_ = Buckets<const LedgerLine *>(runs.size(), [&](auto add) {
+            for (std::size_t run = 0; run < runs.size(); ++run)
+                for (const LedgerLine &line : runs[run].common.ledger) add(run, &line);
         });
-        for (std::size_t owner = 0; owner < ranks; ++owner)
-            std::ranges::sort(lines_[owner], {}, [](const LedgerLine *line) {
+        for (std::size_t run = 0; run < runs.size(); ++run)
+            std::ranges::sort(lines_[run], {}, [](const LedgerLine *line) {
                 return std::tuple(line->peer, line->object, line->tag);
             });
     }
-    const auto lines = std::ranges::equal_range(lines_[rank], peer, {}, &LedgerLine::peer);
-    return {snapshot_.ranks[rank], {lines.begin(), lines.end()}, sends};
+    const auto lines =
+        std::ranges::equal_range(lines_[snapshot_.run_index(rank)],
+                                 snapshot_.common_peer(rank, peer), {}, &LedgerLine::peer);
+    return {rank, snapshot_.common(rank), {lines.begin(), lines.end()}, sends};
 }
 
 Traffic::Residue Traffic::residue_of(const End &from, const End &to) {
@@ -108,9 +109,7 @@ Traffic::Residue Traffic::residue_of(const End &from, const End &to) {
 // multiple of the key's value, that key is alone there.
 Bounds Traffic::in_residue(const End &from, const End &to, const Dependency &pattern) {
     if (from.has_uncounted()) return {0, unbounded};
-    const RankState *first = snapshot_.ranks.data();
-    const auto [place, is_new] =
-        residues_.try_emplace(std::pair<int, int>(&from.owner() - first, &to.owner() - first));
+    const auto [place, is_new] = residues_.try_emplace(std::pair(from.rank, to.rank));
     Residue &residue = place->second;
     if (is_new) residue = residue_of(from, to);
 
@@ -150,16 +149,15 @@ Bounds Traffic::under_way(int sender, int receiver, const Dependency &pattern) {
 }
 
 std::span<const int> Traffic::senders_to(int receiver) {
-    const std::size_t ranks = snapshot_.ranks.size();
     if (!senders_.built()) {
         end_of(receiver, receiver, true); // sorts the lines by peer
-        senders_ = Buckets<int>(ranks, [&](auto add) {
-            for (std::size_t sender = 0; sender < ranks; ++sender) {
+        senders_ = Buckets<int>(snapshot_.size(), [&](auto add) {
+            for (const int sender : snapshot_.ranks()) {
                 int last = any_rank;
-                for (const LedgerLine *line : lines_[sender])
-                    if (std::exchange(last, line->peer) != line->peer &&
-                        static_cast<std::size_t>(line->peer) < ranks)
-                        add(line->peer, static_cast<int>(sender));
+                for (const LedgerLine *line : lines_[snapshot_.run_index(sender)]) {
+                    const int peer = snapshot_.own_peer(sender, line->peer);
+                    if (std::exchange(last, peer) != peer && snapshot_.has(peer)) add(peer, sender);
+                }
             }
         });
     }
@@ -168,12 +166,12 @@ std::span<const int> Traffic::senders_to(int receiver) {
 
 std::int64_t Traffic::backlog(int receiver) {
     if (backlogs_.empty()) {
-        backlogs_.resize(snapshot_.ranks.size());
-        for (std::size_t owner = 0; owner < backlogs_.size(); ++owner) {
-            for (const LedgerLine &line : snapshot_.ranks[owner].ledger) {
-                const auto peer = static_cast<std::size_t>(line.peer);
+        backlogs_.resize(snapshot_.size());
+        for (const int owner : snapshot_.ranks()) {
+            for (const LedgerLine &line : snapshot_.common(owner).ledger) {
+                const int peer = snapshot_.own_peer(owner, line.peer);
                 // A running rank sends no ledger to offset what was received from it.
-                if (peer >= backlogs_.size() || snapshot_.ranks[peer].ledger.empty()) continue;
+                if (!snapshot_.has(peer) || snapshot_.common(peer).ledger.empty()) continue;
                 backlogs_[peer] = static_cast<std::int64_t>(backlogs_[peer] + line.sent);
                 backlogs_[owner] = static_cast<std::int64_t>(backlogs_[owner] - line.received);
             }

@@ -50,7 +50,7 @@ private:
     Bounds in_residue(const End &from, const End &to, const Dependency &pattern);
 
     const Snapshot &snapshot_;
-    Buckets<const LedgerLine *> lines_; // by rank, then by peer, object and tag
+    Buckets<const LedgerLine *> lines_; // by run, then by peer, object and tag
     Buckets<int> senders_;
     std::map<std::pair<int, int>, Residue> residues_;
     std::vector<std::int64_t> backlogs_; // by rank

@@ -35,8 +35,7 @@ struct ScriptedJob final : Job {
     Time cpu_used() override { return cost * asked[Topic::capture]; }
     Snapshot blank_snapshot() override {
         Snapshot blank;
-        for (int rank = 0; rank < size; rank++)
-            blank.ranks.push_back({.rank = rank, .run_state = RunState::unreachable});
+        for (int rank = 0; rank < size; rank++) blank.append({.run_state = RunState::unreachable});
         return blank;
     }
     void publish(const report::Report &report) override { topics.push_back(report.topic); }

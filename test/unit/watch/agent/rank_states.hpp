@@ -1,7 +1,7 @@
 // Ranks in a few typical positions.
 #pragma once
 
-#include "watch/schema/snapshot.hpp"
+#include "watch/schema/rank_state.hpp"
 
 namespace exeunt::watch::agent {
 

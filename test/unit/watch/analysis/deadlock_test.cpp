@@ -45,8 +45,8 @@ UNIT_TEST(analysis_deadlock, blames_the_few_that_diverge_from_many) {
     for (const int rank : {0, 1, 3}) job.block_in(rank, {"MPI_Allgather"});
     ck_assert(is(judge(job), Verdict::deadlock, {0, 1, 2, 3}, {2}));
     const WaitsFor waits = waits_for(job.snapshot);
-    ck_assert(waits.sets[waits.set_of[2]] == Ranks({0, 1, 3}));
-    ck_assert(waits.sets[waits.set_of[0]] == Ranks({2}) && waits.set_of[0] == waits.set_of[3]);
+    ck_assert(waits.awaited_by(2) == Ranks({0, 1, 3}));
+    ck_assert(waits.awaited_by(0) == Ranks({2}) && waits.set_of[0] == waits.set_of[3]);
 }
 
 UNIT_TEST(analysis_deadlock, needs_ranks_that_are_unchanged_and_alone) {
@@ -274,6 +274,6 @@ UNIT_TEST(analysis_deadlock, stays_linear_when_every_rank_is_in_a_different_coll
     const Findings findings = judge(job);
     ck_assert(std::ssize(findings.stuck) == ranks && findings.culprits == Ranks{0});
     const WaitsFor waits = waits_for(job.snapshot);
-    ck_assert(waits.abridged && waits.sets[waits.set_of[3]] == Ranks({0, 1, 2}));
-    ck_assert_int_eq(waits.sets[waits.set_of.back()].back(), ranks - 2);
+    ck_assert(waits.abridged && waits.awaited_by(3) == Ranks({0, 1, 2}));
+    ck_assert_int_eq(waits.awaited_by(ranks - 1).back(), ranks - 2);
 }

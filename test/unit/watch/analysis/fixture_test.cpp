@@ -72,7 +72,7 @@ Snapshot read_snapshot(const json &document) {
     Snapshot snapshot;
     for (const json &run : document.at("ranks")) {
         for (int rank = run.at("first"); rank <= run.at("last"); ++rank) {
-            snapshot.ranks.push_back(
+            snapshot.append(
                 {.rank = rank,
                  .run_state = named<RunState>(run.at("status"), {"running", "blocked", "exited"}),
                  .waits = list(run, "waits", read_wait),

@@ -2,12 +2,14 @@
 #include "simulator/tracked_job.hpp"
 #include "unit.hpp"
 #include "watch/analysis/analysis.hpp"
+#include "watch/snapshot_draft.hpp"
 
 #include <algorithm>
 #include <cstdlib>
 
 using namespace exeunt::simulator;
 using namespace std::chrono_literals;
+using exeunt::unit::SnapshotDraft;
 
 namespace {
 
@@ -31,9 +33,9 @@ struct Run {
     }
 
     // Rank by rank in any order, while the job takes up to so many steps between any two.
-    Snapshot sweep(int most_steps) {
-        Snapshot snapshot = {program.has_network ? program.ranks : 1,
-                             std::vector<RankState>(program.ranks)};
+    SnapshotDraft sweep(int most_steps) {
+        SnapshotDraft snapshot = {program.has_network ? program.ranks : 1,
+                                  std::vector<RankState>(program.ranks)};
         std::vector<int> left;
         for (int rank = 0; rank < program.ranks; ++rank) left.push_back(rank);
         while (!left.empty()) {
@@ -49,7 +51,7 @@ struct Run {
     // Two snapshots at random paces, with a random number of steps between them.
     Findings look_while_moving(std::chrono::seconds apart) {
         const int pace = dice.below(3) * 4;
-        const Snapshot before = sweep(pace);
+        const SnapshotDraft before = sweep(pace);
         machine.set_clock(true);
         advance(dice.one_in(2) ? 4 : 30);
         machine.set_clock(false);
@@ -60,16 +62,17 @@ struct Run {
     }
 
     // The coordinator takes a whole snapshot only after a narrow one that shows something.
-    [[nodiscard]] Snapshot narrowed() const {
-        Snapshot narrow = last;
-        for (RankState &state : narrow.ranks) CaptureScope::of_waits(last).narrow(state);
+    [[nodiscard]] SnapshotDraft narrowed() const {
+        SnapshotDraft narrow = last;
+        const CaptureScope scope = CaptureScope::of_waits(last);
+        for (RankState &state : narrow.ranks) scope.narrow(state);
         return narrow;
     }
 
     // With every thread polling in between, and nothing else left to happen.
     Findings look_at_standstill(bool computing, bool find_stall) {
         machine.run_dry(dice, computing);
-        const Snapshot before = sweep(0);
+        const SnapshotDraft before = sweep(0);
         machine.set_clock(true);
         machine.run_dry(dice, computing);
         machine.set_clock(false);
@@ -107,16 +110,16 @@ struct Run {
     Program program;
     Machine machine{program, &tracked};
     TrackedJob tracked{program, machine};
-    Snapshot last;
+    SnapshotDraft last;
 };
 
-std::vector<int> blocked_among(const Snapshot &snapshot, std::vector<int> ranks) {
+std::vector<int> blocked_among(const SnapshotDraft &snapshot, std::vector<int> ranks) {
     std::erase_if(ranks,
                   [&](int rank) { return snapshot.ranks[rank].run_state != RunState::blocked; });
     return ranks;
 }
 
-long count_with(const Snapshot &snapshot, RunState status) {
+long count_with(const SnapshotDraft &snapshot, RunState status) {
     return std::ranges::count(snapshot.ranks, status, &RankState::run_state);
 }
 

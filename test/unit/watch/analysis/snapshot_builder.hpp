@@ -3,6 +3,7 @@
 
 #include "util/hash.hpp"
 #include "watch/analysis/analysis.hpp"
+#include "watch/snapshot_draft.hpp"
 
 namespace exeunt::unit {
 
@@ -59,7 +60,7 @@ public:
         return block(rank, {enter(rank, call, id, sync)}, call.call).dependencies[0];
     }
 
-    Snapshot snapshot;
+    SnapshotDraft snapshot;
 };
 
 inline Dependency receive_from(int peer, int tag = 0, ObjectId id = world_id) {

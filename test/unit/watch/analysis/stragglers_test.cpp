@@ -2,6 +2,7 @@
 
 #include "unit.hpp"
 #include "watch/agent/rank_states.hpp"
+#include "watch/snapshot_draft.hpp"
 
 using namespace exeunt::watch;
 using namespace exeunt::watch::agent;
@@ -17,13 +18,12 @@ struct Chain {
     Chain() { look(0s); }
 
     Findings look(Standstills::Time now) {
-        for (int rank = 0; rank < size; rank++) snapshot.ranks[rank].rank = rank;
         standstills.update(snapshot, now, now);
         return standstills.find_new_stragglers(snapshot, patience);
     }
 
-    Snapshot snapshot{1,
-                      {receiving(size, 1), receiving(size, 2), computing(size), computing(size)}};
+    exeunt::unit::SnapshotDraft snapshot{
+        1, {receiving(size, 1), receiving(size, 2), computing(size), computing(size)}};
     Standstills standstills;
 };
 

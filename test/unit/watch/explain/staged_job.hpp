@@ -2,6 +2,7 @@
 #pragma once
 
 #include "watch/explain/compose.hpp"
+#include "watch/snapshot_draft.hpp"
 
 #include <functional>
 
@@ -29,7 +30,7 @@ struct StagedJob {
     [[nodiscard]] report::Report report() const;
     [[nodiscard]] std::string text() const { return to_text(report()); }
 
-    watch::Snapshot snapshot;
+    SnapshotDraft snapshot;
     watch::Findings findings;
     watch::Outcome outcome = watch::Outcome::ends;
     std::function<void(watch::RankDetail &)> amend_detail = [](watch::RankDetail &) {};
