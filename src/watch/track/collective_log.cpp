@@ -4,10 +4,19 @@
 
 namespace exeunt::watch {
 
-CollectiveLog::Ring *CollectiveLog::make_ring() {
-    auto made = std::make_unique<Ring>();
-    Ring *known = nullptr;
+CollectiveLog::SiteRing *CollectiveLog::make_ring_if_due() {
+    if (version_.count() / 2 < remembered) return nullptr;
+    auto made = std::make_unique<SiteRing>();
+    std::ranges::copy(first_sites_, made->begin());
+    SiteRing *known = nullptr;
     return ring_.compare_exchange_strong(known, made.get()) ? made.release() : known;
+}
+
+Site CollectiveLog::site_of(std::uint64_t number) const {
+    const SiteRing *ring = ring_.load(std::memory_order_acquire);
+    return (ring != nullptr ? (*ring)[number % remembered_sites]
+                            : first_sites_[number % remembered])
+        .get();
 }
 
 std::uint64_t CollectiveLog::shortened(std::uint64_t digest, std::uint64_t weight) {
@@ -23,14 +32,13 @@ CollectiveLog::View CollectiveLog::view() const {
     constexpr int most_tries = 1000;
     for (int tries = 0; tries < most_tries; tries++, sched_yield()) {
         const std::uint64_t version = version_.begin_read();
-        const Ring *ring = ring_.load(std::memory_order_acquire);
         view.entered = version / 2;
         view.digest = digest_;
         view.recent.clear();
         const std::uint64_t kept = std::min<std::uint64_t>(view.entered, remembered);
         for (std::uint64_t number = view.entered - kept; number < view.entered; number++) {
-            const Cell &cell = ring->cells[number % remembered];
-            const Site site = ring->sites[number % remembered_sites].get();
+            const Cell &cell = cells_[number % remembered];
+            const Site site = site_of(number);
             view.recent.push_back(
                 {{site.call, cell.root, cell.op, cell.bytes}, site.return_address});
         }
@@ -48,11 +56,10 @@ CollectiveLog::View CollectiveLog::view() const {
 }
 
 std::vector<Site> CollectiveLog::sites(std::uint64_t entered) const {
-    const Ring *ring = ring_.load(std::memory_order_acquire);
     std::vector<Site> sites;
     const std::uint64_t kept = std::min<std::uint64_t>(entered, remembered_sites);
     for (std::uint64_t number = entered - kept; number < entered; number++)
-        sites.push_back(ring->sites[number % remembered_sites].get());
+        sites.push_back(site_of(number));
     if (std::ranges::count(sites, nullptr, &Site::call) > 0 || view().entered != entered)
         sites.clear();
     return sites;

@@ -45,38 +45,20 @@ public:
         bool torn = false; // it was being written all the time, so none of the above holds
     };
 
-    struct Cell {
-
-        Relaxed<std::int64_t> bytes;
-        Relaxed<int> root;
-        Relaxed<std::uint8_t> op;
-    };
-    struct Ring {
-        std::array<Cell, remembered> cells;
-        std::array<SharedSite, remembered_sites> sites;
-    };
-
     CollectiveLog() = default;
     ~CollectiveLog() { delete ring_.load(); }
     CollectiveLog(const CollectiveLog &) = delete;
     CollectiveLog &operator=(const CollectiveLog &) = delete;
 
-    // Made on first use.
-    Ring &ring() {
-        Ring *known = ring_.load(std::memory_order_acquire);
-        return *(known != nullptr ? known : make_ring());
-    }
-
     // These return the collective's number, from 1. The standard lets only one thread at a time
     // begin a collective on an object (MPI-4.1, 11.6.2), but engines let more, on MPI_COMM_SELF
     // above all.
     std::uint64_t enter(const LoggedArgs &args, const void *return_address) {
-        return record(ring(), args, return_address,
-                      [&] { digest_ = extended(digest_, args.weight()); });
+        return record(args, return_address, [&] { digest_ = extended(digest_, args.weight()); });
     }
     // A free is left out of the digest: a member may leave it to finalize.
     std::uint64_t enter_free(const CallInfo &call, const void *return_address) {
-        return record(ring(), {&call, left_out}, return_address, [] {});
+        return record({&call, left_out}, return_address, [] {});
     }
 
     [[nodiscard]] std::uint64_t digest() const { return digest_; }
@@ -97,6 +79,13 @@ public:
     ObjectLimit limit;
 
 private:
+    struct Cell {
+        Relaxed<std::int64_t> bytes;
+        Relaxed<int> root;
+        Relaxed<std::uint8_t> op;
+    };
+    using SiteRing = std::array<SharedSite, remembered_sites>;
+
     static constexpr int left_out = INT32_MIN; // as a cell's root: it is not in the digest
     static constexpr int digest_rotation = 29;
 
@@ -106,13 +95,18 @@ private:
     static std::uint64_t shortened(std::uint64_t digest, std::uint64_t weight);
 
     template <class Digest>
-    std::uint64_t record(Ring &ring, const LoggedArgs &args, const void *return_address,
+    std::uint64_t record(const LoggedArgs &args, const void *return_address,
                          const Digest &update_digest) {
         const WriteLock guard(writing_);
+        SiteRing *ring = ring_.load(std::memory_order_acquire);
+        if (ring == nullptr) [[unlikely]]
+            ring = make_ring_if_due();
         // Even if threads race below MPI_THREAD_MULTIPLE, the last of them leaves it even.
         const std::uint64_t writing = version_.begin_write();
-        ring.sites[writing / 2 % remembered_sites].set({args.call, return_address});
-        Cell &cell = ring.cells[writing / 2 % remembered];
+        SharedSite &site = ring != nullptr ? (*ring)[writing / 2 % remembered_sites]
+                                           : first_sites_[writing / 2 % remembered];
+        site.set({args.call, return_address});
+        Cell &cell = cells_[writing / 2 % remembered];
         cell.bytes = args.bytes;
         cell.root = args.root;
         cell.op = args.op;
@@ -120,12 +114,17 @@ private:
         version_.end_write(writing);
         return writing / 2 + 1;
     }
-    Ring *make_ring();
+    SiteRing *make_ring_if_due();
+    // From 0.
+    [[nodiscard]] Site site_of(std::uint64_t number) const;
 
     SeqLock<> version_; // its count is twice the number of collectives
     Relaxed<std::uint64_t> digest_;
-    std::atomic<Ring *> ring_{nullptr};
+    // Most objects have only a few collectives, and never need the ring.
+    std::atomic<SiteRing *> ring_{nullptr};
     SpinLock writing_;
+    std::array<Cell, remembered> cells_;
+    std::array<SharedSite, remembered> first_sites_;
 };
 
 } // namespace exeunt::watch
