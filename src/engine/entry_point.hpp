@@ -21,8 +21,7 @@ public:
     explicit RestoringEntryPoint(Function *function) : function_(function) {}
 
     int operator()(Arguments... arguments) const {
-        if (handled_error != 0) [[unlikely]]
-            handled_error = 0; // of a call that did not come this way
+        handled_error = 0; // of a call that did not come this way
         const int error = function_(arguments...);
         if (handled_error == 0) [[likely]]
             return error;

@@ -1,6 +1,8 @@
 #include "objects/handle_index.hpp"
 
+#include <algorithm>
 #include <memory>
+#include <span>
 
 namespace exeunt::objects {
 namespace {
@@ -23,33 +25,33 @@ Object *HandleIndex::confirm_miss(Handle handle) const {
 }
 
 [[gnu::noinline]] void HandleIndex::grow() {
-    Buckets *old = buckets_.load(std::memory_order_relaxed);
-    const std::size_t count = old == nullptr ? fewest_buckets : 2 * (old->mask + 1);
-    void *memory = operator new(sizeof(Buckets) + count * sizeof(std::atomic<Object *>));
-    auto *grown = new (memory) Buckets{count - 1, old};
-    std::uninitialized_value_construct_n(&grown->at(0), count);
+    const std::span<Link> old(heads_.load(), mask_ + 1);
+    const std::size_t count = std::max(fewest_buckets, 2 * old.size());
+    table_ = new (operator new(sizeof(Table) + count * sizeof(Link))) Table{table_};
+    auto *heads = reinterpret_cast<Link *>(table_ + 1);
+    std::uninitialized_fill_n(heads, count, &end.value);
     const std::uint32_t writing = version_.begin_write();
-    for (std::size_t index = 0; old != nullptr && index <= old->mask; index++) {
-        for (Object *object = old->at(index); object != nullptr;) {
+    for (const Link &head : old) {
+        for (Object *object = head; object != &end.value;) {
             Object *next = object->next_in_bucket;
-            push(grown->of(object->handle), *object);
+            push(heads[spread(object->handle) & (count - 1)], *object);
             object = next;
         }
     }
-    buckets_.store(grown, std::memory_order_release);
+    heads_.store(heads, std::memory_order_release);
+    mask_.store(count - 1, std::memory_order_release);
     version_.end_write(writing);
 }
 
 void HandleIndex::insert(Object &object) {
-    const Buckets *buckets = buckets_.load(std::memory_order_relaxed);
-    if (buckets == nullptr || size_ > buckets->mask) grow();
-    push(buckets_.load(std::memory_order_relaxed)->of(object.handle), object);
+    if (table_ == nullptr || size_ > mask_) grow();
+    push(head_of(object.handle), object);
     object.indexed = true;
     size_++;
 }
 
 void HandleIndex::remove(Object &object) {
-    std::atomic<Object *> *link = &buckets_.load(std::memory_order_relaxed)->of(object.handle);
+    Link *link = &head_of(object.handle);
     for (Object *next = nullptr; (next = link->load(std::memory_order_relaxed)) != &object;)
         link = &next->next_in_bucket;
     // A reader may be following this record's link, and the record will be reused in another chain.

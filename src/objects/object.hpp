@@ -28,6 +28,8 @@ constexpr std::uint8_t user_op_code = UINT8_MAX;
 inline constinit std::array<Relaxed<const char *>, user_op_code> predefined_op_names{};
 
 struct Object {
+    static constexpr std::int64_t unknown_size = -1;
+
     Relaxed<Handle> handle;
     std::atomic<Object *> next_in_bucket{nullptr};
     std::atomic<Life> life{Life::freed};
@@ -42,8 +44,8 @@ struct Object {
     bool indexed = false;
     std::uint8_t place_in_history = 0; // once freed
     attr::Store attributes;
-    std::unique_ptr<CommState> comm_state; // of a communicator, window or file
-    Relaxed<std::int64_t> size{-1};        // of a datatype, once asked
+    std::unique_ptr<CommState> comm_state;    // of a communicator, window or file
+    Relaxed<std::int64_t> size{unknown_size}; // of a datatype
     // Of a datatype: a bound on the blocks that its description lists, and so on its memory.
     Relaxed<std::uint32_t> listed_blocks;
     Relaxed<std::uint64_t> number;     // counts objects of its kind, from 1

@@ -27,7 +27,7 @@ inline void Registry::bring_to_life(KindTable &table, Object &object, std::uint6
     object.listed_blocks = 1;
     object.given_to_operator = false;
     object.op_code = user_op_code;
-    object.size = -1;
+    object.size = Object::unknown_size;
     object.number = number;
     object.references = 1;
     object.made = {};
@@ -153,7 +153,7 @@ void Registry::retire(Object &object, Life life, Site site) {
     retire_locked(table_of(object.kind), object, life, site);
 }
 
-[[gnu::flatten]] std::optional<Handle> Registry::retire_to_quarantine(Object &object, Site site) {
+[[gnu::flatten]] Handle Registry::retire_to_quarantine(Object &object, Site site) {
     const std::lock_guard guard(lock_);
     KindTable &table = table_of(object.kind);
     retire_locked(table, object, Life::freed, site);
@@ -162,15 +162,15 @@ void Registry::retire(Object &object, Life life, Site site) {
     return hold_locked(table, object.handle);
 }
 
-std::optional<Handle> Registry::hold(Kind kind, Handle handle) {
+Handle Registry::hold(Kind kind, Handle handle) {
     const std::lock_guard guard(lock_);
     return hold_locked(table_of(kind), handle);
 }
 
-inline std::optional<Handle> Registry::hold_locked(KindTable &table, Handle handle) {
+inline Handle Registry::hold_locked(KindTable &table, Handle handle) {
     const Handle oldest =
         std::exchange(table.quarantine[table.quarantined % quarantine_length], handle);
-    return table.quarantined++ < quarantine_length ? std::nullopt : std::optional(oldest);
+    return table.quarantined++ < quarantine_length ? nothing_to_free : oldest;
 }
 
 std::vector<Handle> Registry::drain_quarantine(Kind kind) {

@@ -4,7 +4,6 @@
 #include "objects/handle_index.hpp"
 
 #include <mutex>
-#include <optional>
 
 namespace exeunt::objects {
 
@@ -29,6 +28,7 @@ class Registry {
 public:
     static constexpr std::size_t history_length = 128; // for each kind
     static constexpr std::size_t quarantine_length = 16;
+    static constexpr Handle nothing_to_free = ~Handle{0};
 
     // Takes no lock. The record may be that of a freed object.
     [[nodiscard]] Object *find(Kind kind, Handle handle) const {
@@ -36,6 +36,9 @@ public:
     }
     [[nodiscard]] Object *try_find(Kind kind, Handle handle) const {
         return table_of(kind).index.try_find(handle);
+    }
+    [[nodiscard]] Object *try_find_live(Kind kind, Handle handle) const {
+        return table_of(kind).index.try_find_live(handle);
     }
 
     // If an object without a CommState is alive under this handle, it gains a reference instead.
@@ -53,10 +56,11 @@ public:
     void retire(Object &object, Life life, Site site);
 
     // Retires an object whose handle the engine should not reuse yet. Returns a handle for the
-    // caller to free: its own if it lives on, or the one held longest once there are too many.
-    std::optional<Handle> retire_to_quarantine(Object &object, Site site);
+    // caller to free: its own if it lives on, or the one held longest once there are too many,
+    // or else `nothing_to_free`.
+    Handle retire_to_quarantine(Object &object, Site site);
     // For an object that has no record.
-    std::optional<Handle> hold(Kind kind, Handle handle);
+    Handle hold(Kind kind, Handle handle);
     std::vector<Handle> drain_quarantine(Kind kind);
 
     // Those not yet retired.
@@ -108,7 +112,7 @@ private:
     static void bring_to_life(KindTable &table, Object &object, std::uint64_t number);
     Object &enter(Kind kind, Handle handle, std::uint64_t number,
                   std::unique_ptr<CommState> comm_state);
-    static std::optional<Handle> hold_locked(KindTable &table, Handle handle);
+    static Handle hold_locked(KindTable &table, Handle handle);
     void displace(Object &object);
     void recycle(Object &object);
     void retire_locked(KindTable &table, Object &object, Life life, Site site);

@@ -39,10 +39,7 @@ Object *find(Native<kind> handle) {
 // Null also for a freed one, and while another thread edits the index.
 template <Kind kind>
 Object *find_live(Native<kind> handle) {
-    Object *object = registry.try_find(kind, to_handle(handle));
-    if (object == nullptr || !object->is_live()) [[unlikely]]
-        return nullptr;
-    return object;
+    return registry.try_find_live(kind, to_handle(handle));
 }
 
 inline bool is_gone(const Object *object) {

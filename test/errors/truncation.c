@@ -15,6 +15,8 @@
 // stderr: a message of 40 bytes does not fit the receive buffer of 16 bytes
 // run: persistent
 // stderr: a message of 40 bytes does not fit the receive buffer of 16 bytes
+// run: derived
+// stderr: a message of 48 bytes does not fit the receive buffer of 16 bytes
 // run: collective
 // stderr: rank 1 passed 40 bytes, and this rank 16 bytes
 // run: no-watch
@@ -77,6 +79,18 @@ static void start_persistent(int rank) {
     MPI_Wait(&request, MPI_STATUS_IGNORE); // NOLINT(clang-analyzer-optin.mpi.MPI-Checker)
 }
 
+static void send_derived(int rank) {
+    MPI_Comm world = MPI_COMM_WORLD;
+    MPI_Datatype pair = MPI_DATATYPE_NULL, strided = MPI_DATATYPE_NULL;
+    MPI_Type_contiguous(2, MPI_INT, &pair);
+    MPI_Type_vector(3, 2, 5, pair, &strided);
+    MPI_Type_commit(&strided);
+    if (rank == 0)
+        MPI_Recv(words, 4, MPI_INT, 1, 0, world, MPI_STATUS_IGNORE); // site: derived
+    else
+        MPI_Send(words, 1, strided, 0, 0, world); // site: derived
+}
+
 __attribute__((noinline)) static int share(int count) {
     return MPI_Bcast(words, count, MPI_INT, 1, MPI_COMM_WORLD) + 1; // site: collective
 }
@@ -102,6 +116,8 @@ int main(int argc, char **argv) {
         exchange(rank);
     } else if (is_run(argv, "persistent")) {
         start_persistent(rank);
+    } else if (is_run(argv, "derived")) {
+        send_derived(rank);
     } else if (is_run(argv, "stopped-sender")) {
         receive_from_stopped(rank);
     } else if (is_run(argv, "collective")) {

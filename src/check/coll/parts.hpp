@@ -3,6 +3,8 @@
 
 #include "check/data/datatypes.hpp"
 
+#include <functional>
+
 namespace exeunt::check {
 
 // An array of int, or in a large-count call of a wider type.

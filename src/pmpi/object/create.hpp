@@ -44,19 +44,32 @@ inline std::uint32_t blocks_of(std::int64_t count, const Object *part) {
                                    countless_blocks);
 }
 
-template <class Function>
+// `size` is called once the engine has accepted the arguments.
+template <class Function, class Size = std::integral_constant<std::int64_t, Object::unknown_size>>
 [[gnu::always_inline]] inline int make_datatype(Slot &slot, const Function &forward,
                                                 std::uint32_t listed_blocks,
-                                                const MPI_Datatype *type) {
+                                                const MPI_Datatype *type, const Size &size = {}) {
     const int error = forward();
     if (error != MPI_SUCCESS || type == nullptr) return error;
     Object &made =
         registry.add(Kind::datatype, to_handle(*type), users_site(slot), objects::no_instance);
     made.listed_blocks = listed_blocks;
     made.is_uncommitted = true;
+    made.size = size();
     // Frees released datatypes, so that a loop which only makes and releases them does not grow.
     if (!lifecycle::released_datatypes.empty()) free_released_datatypes(slot);
     return error;
+}
+
+// One that holds so many `elements` of `part`. Its size is then known without asking the engine.
+template <class Function>
+[[gnu::always_inline]] inline int make_regular_datatype(Slot &slot, const Function &forward,
+                                                        std::int64_t elements, Object *part,
+                                                        const MPI_Datatype *type) {
+    const auto size = [&] {
+        return part != nullptr && part->is_live() ? bytes(elements, part) : Object::unknown_size;
+    };
+    return make_datatype(slot, forward, blocks_of(1, part), type, size);
 }
 
 int commit_datatype(Slot & /*slot*/, const auto &forward, Object *type) {

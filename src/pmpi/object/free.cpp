@@ -76,10 +76,9 @@ bool can_quarantine(const Object &object) {
 void hold_placeholder(Handle freed) {
     MPI_Datatype placeholder = MPI_DATATYPE_NULL;
     if (api.Type_contiguous(1, MPI_BYTE, &placeholder) != MPI_SUCCESS) return;
-    const std::optional<Handle> spare = to_handle(placeholder) == freed
-                                            ? registry.hold(Kind::datatype, freed)
-                                            : to_handle(placeholder);
-    if (spare) free_in_engine(Kind::datatype, *spare);
+    const Handle spare = to_handle(placeholder) == freed ? registry.hold(Kind::datatype, freed)
+                                                         : to_handle(placeholder);
+    if (spare != objects::Registry::nothing_to_free) free_in_engine(Kind::datatype, spare);
 }
 
 int free_living(Slot &slot, Forward forward, Object &object) {

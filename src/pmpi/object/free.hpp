@@ -18,9 +18,8 @@ inline bool is_small_datatype(const Object &type) {
 }
 
 [[gnu::always_inline]] inline void quarantine(const Slot &slot, Kind kind, Object &object) {
-    if (const std::optional<Handle> oldest =
-            registry.retire_to_quarantine(object, users_site(slot)))
-        free_in_engine(kind, *oldest);
+    const Handle oldest = registry.retire_to_quarantine(object, users_site(slot));
+    if (oldest != objects::Registry::nothing_to_free) free_in_engine(kind, oldest);
 }
 
 // The fast path, for a datatype whose free has nothing to do before the quarantine.

@@ -39,10 +39,13 @@ EXEUNT_HOT int look_up_and_receive(Slot &slot, Forward forward, Object *comm, in
     if (from.object == watch::no_object) [[unlikely]]
         return pass_uncounted(slot, forward, Form::blocking, rank, nullptr);
     if (from.is_exact()) {
-        // The line is found before the wait, when there is time to spare.
+        // Where to count it is found before the wait, when there is time to spare.
+        const auto receive_into = [&](auto &&account) {
+            const auto count = [&] { Ledger::count_received(account); };
+            return block_in_receive(tracker, slot, forward, from, count, how);
+        };
         Ledger::Line *line = tracker.ledger.line(from);
-        const auto count = [&] { tracker.ledger.count_received(line, from); };
-        return block_in_receive(tracker, slot, forward, from, count, how);
+        return line != nullptr ? receive_into(*line) : receive_into(tracker.ledger.share_of(from));
     }
     MPI_Status own;
     MPI_Status *const given = status;

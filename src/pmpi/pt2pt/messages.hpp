@@ -23,35 +23,35 @@ inline constinit Relaxed<bool> has_unattended_sends{false};
 [[gnu::always_inline]] inline Ledger::Line *known_line(const Object *comm, int rank, int tag) {
     if (!is_peer(comm, rank)) [[unlikely]]
         return nullptr;
-    if (tag < 0) [[unlikely]]
-        return nullptr;
-    // No line has an unknown rank.
+    // No line has an unknown rank or a negative tag.
     return tracker.ledger.line_at_home({comm->comm_state->id, known_world_rank(*comm, rank), tag});
 }
 
 // Negative if the engine has yet to be asked.
 inline std::int64_t known_size(const Object *type) {
-    return type == nullptr ? -1 : type->size.get();
+    return type == nullptr ? Object::unknown_size : type->size.get();
+}
+
+template <SendMode mode, class Function>
+[[gnu::always_inline]] inline int send_blocking(Slot &slot, const Function &forward,
+                                                const Envelope &to, std::int64_t size) {
+    const auto logged = [&] {
+        const int error = forward();
+        slot.sends.note(slot.site(), slot.wait);
+        return error;
+    };
+    return block_in_send(tracker, slot, logged, mode, to, size);
 }
 
 template <Form form, SendMode mode, class Function, class Key>
-[[gnu::always_inline]] inline int send_counted(Slot &slot, const Function &forward, const Key &to,
-                                               std::uint64_t number, std::int64_t size,
-                                               MPI_Request *request) {
-    if constexpr (form == Form::blocking) {
-        const auto logged = [&] {
-            const int error = forward();
-            slot.sends.note(slot.site(), slot.wait);
-            return error;
-        };
-        return block_in_send(tracker, slot, logged, mode, Envelope(to), number, size);
-    } else {
-        const int error =
-            begin_send(tracker, forward, Recorder{slot, request, form}, mode, to, number, size);
-        if constexpr (form == Form::nonblocking)
-            slot.sends.note(slot.site(), Envelope(to), number, size);
-        return error;
-    }
+[[gnu::always_inline]] inline int post_send(Slot &slot, const Function &forward, const Key &to,
+                                            std::uint64_t number, std::int64_t size,
+                                            MPI_Request *request) {
+    const int error =
+        begin_send(tracker, forward, Recorder{slot, request, form}, mode, to, number, size);
+    if constexpr (form == Form::nonblocking)
+        slot.sends.note(slot.site(), Envelope(to), number, size);
+    return error;
 }
 
 template <Form form, SendMode mode>
@@ -61,8 +61,10 @@ template <Form form, SendMode mode>
     if (!is_peer(comm, rank) || tag < 0) [[unlikely]]
         return pass_uncounted(slot, forward, form, rank, request);
     const Envelope to{comm->comm_state->id, world_rank(*comm, rank), tag};
+    const std::int64_t size = bytes(count, type);
+    if constexpr (form == Form::blocking) return send_blocking<mode>(slot, forward, to, size);
     const std::uint64_t number = form == Form::persistent ? 0 : tracker.ledger.count_sent(to);
-    return send_counted<form, mode>(slot, forward, to, number, bytes(count, type), request);
+    return post_send<form, mode>(slot, forward, to, number, size, request);
 }
 
 template <Form form, SendMode mode, class Function>
@@ -70,13 +72,19 @@ template <Form form, SendMode mode, class Function>
                                        int tag, std::int64_t count, Object *type,
                                        MPI_Request *request) {
     if constexpr (mode == SendMode::buffered) has_unattended_sends = true;
-    Ledger::Line *line = form == Form::persistent ? nullptr : known_line(comm, rank, tag);
     const std::int64_t size = known_size(type);
-    if (line == nullptr || size < 0) [[unlikely]]
-        return look_up_and_send<form, mode>(slot, copy_of(forward), comm, rank, tag, count, type,
-                                            request);
-    return send_counted<form, mode>(slot, forward, *line, Ledger::count_sent(*line),
-                                    wrapping_product(count, size), request);
+    if (form != Form::persistent && size >= 0 && is_peer(comm, rank)) [[likely]] {
+        const Envelope to{comm->comm_state->id, known_world_rank(*comm, rank), tag};
+        if constexpr (form == Form::blocking) {
+            if (to.is_exact()) [[likely]]
+                return send_blocking<mode>(slot, forward, to, wrapping_product(count, size));
+        } else if (Ledger::Line *line = tracker.ledger.line_at_home(to)) [[likely]] {
+            return post_send<form, mode>(slot, forward, *line, Ledger::count_sent(*line),
+                                         wrapping_product(count, size), request);
+        }
+    }
+    return look_up_and_send<form, mode>(slot, copy_of(forward), comm, rank, tag, count, type,
+                                        request);
 }
 
 // With no object if the receive is not to be counted.
@@ -115,9 +123,9 @@ template <Form form, class Function>
 [[gnu::always_inline]] inline int post_receive(Slot &slot, const Function &forward, Object *comm,
                                                int rank, int tag, std::int64_t count, Object *type,
                                                MPI_Request *request) {
-    Ledger::Line *line = known_line(comm, rank, tag);
     const std::int64_t size = known_size(type);
-    if (line == nullptr || size < 0) [[unlikely]]
+    Ledger::Line *line = size < 0 ? nullptr : known_line(comm, rank, tag);
+    if (line == nullptr) [[unlikely]]
         return look_up_and_post_receive(slot, copy_of(forward), form, comm, rank, tag, count, type,
                                         request);
     return begin_receive(tracker, forward, Recorder{slot, request, form, line}, *line,

@@ -39,11 +39,18 @@ std::span<const MPI_Request> awaited_handles(const Slot &slot) {
     return slot.awaited.handles<MPI_Request>();
 }
 
+// Request::no_handle for one that has no record.
+constexpr auto key_of = [](MPI_Request native) {
+    const Handle handle = to_handle(native);
+    return engine::is_shared_request(handle) || native == MPI_REQUEST_NULL ? Request::no_handle
+                                                                           : handle;
+};
+
 // Every engine gives MPI_STATUSES_IGNORE the value of MPI_STATUS_IGNORE.
 [[gnu::always_inline]] inline bool finish(MPI_Request native, std::uint64_t started,
                                           const MPI_Status *statuses, std::size_t status_index) {
-    const Handle handle = to_handle(native);
-    if (engine::is_shared_request(handle) || native == MPI_REQUEST_NULL) return false;
+    const Handle handle = key_of(native);
+    if (handle == Request::no_handle) return false;
     Request *request = tracker.requests.complete_if_plain(handle, started);
     if (request == nullptr) [[likely]]
         return true;
@@ -115,11 +122,13 @@ int complete_some(Slot &slot, const Function &call, int count, MPI_Request *hand
 
 } // namespace
 
-bool Completion::complete_all(const Slot &slot, const MPI_Status *statuses) {
+EXEUNT_HOT bool Completion::complete_all(const Slot &slot, const MPI_Status *statuses) {
     const std::span<const MPI_Request> handles = awaited_handles(slot);
     const std::uint64_t started = slot.awaited.started();
     bool any_was_active = false;
-    for (std::size_t index = 0; index < handles.size(); index++)
+    const std::span rest =
+        tracker.requests.complete_leading_plain(handles, key_of, started, any_was_active);
+    for (std::size_t index = handles.size() - rest.size(); index < handles.size(); index++)
         any_was_active |= finish(handles[index], started, statuses, index);
     return any_was_active;
 }

@@ -26,10 +26,21 @@ constexpr unsigned short_count_bits = 12;
 constexpr std::uint64_t short_count_mask = (1U << short_count_bits) - 1;
 constexpr unsigned total_shift = 2 * short_count_bits;
 
-std::uint64_t number_of(const Ledger::SharedLine::Counts &counts, const SketchedKey &key) {
-    return counts.total << total_shift |
-           (counts.cells[key.cells[1]] & short_count_mask) << short_count_bits |
-           (counts.cells[key.cells[2]] & short_count_mask);
+std::uint64_t number_of(std::uint64_t total, std::uint64_t one_cell, std::uint64_t other_cell) {
+    return total << total_shift | (one_cell & short_count_mask) << short_count_bits |
+           (other_cell & short_count_mask);
+}
+
+// Returns the message's number.
+std::uint64_t add(Ledger::SharedLine::Counts &counts, const SketchedKey &key) {
+    const auto add_to = [](Relaxed<std::uint64_t> &count, std::uint64_t amount) {
+        const std::uint64_t sum = count + amount;
+        count = sum;
+        return sum;
+    };
+    add_to(counts.cells[key.cells[0]], key.value);
+    return number_of(add_to(counts.total, 1), add_to(counts.cells[key.cells[1]], key.value),
+                     add_to(counts.cells[key.cells[2]], key.value));
 }
 
 } // namespace
@@ -38,7 +49,22 @@ Ledger::~Ledger() {
     for (const std::atomic<SharedLine *> &line : storage_.shared_lines) delete line.load();
 }
 
-Ledger::Line *Ledger::search(const Envelope &key) {
+Ledger::Line *Ledger::search(Envelope key) {
+#pragma GCC unroll 4
+    for (std::size_t nth = 0; nth < longest_probe; nth++) {
+        Line &line = probe(key, nth);
+        const ObjectId object = line.object.load(std::memory_order_acquire);
+        if (object == no_object) [[unlikely]]
+            return claim(key);
+        if (line.peer_and_tag != pack(key)) [[likely]]
+            continue;
+        if (object == key.object) return &line;
+    }
+    return nullptr;
+}
+
+[[gnu::noinline]] Ledger::Line *Ledger::claim(Envelope key) {
+    if (!key.is_exact()) return nullptr;
     for (std::size_t nth = 0; nth < longest_probe; nth++) {
         Line &line = probe(key, nth);
         if (line.object.load(std::memory_order_acquire) == no_object) {
@@ -53,7 +79,7 @@ Ledger::Line *Ledger::search(const Envelope &key) {
     return nullptr;
 }
 
-Ledger::SharedLine *Ledger::shared_line(int peer) {
+[[gnu::noinline]] Ledger::SharedLine *Ledger::shared_line(int peer) {
     for (std::size_t nth = 0; nth < longest_probe; nth++) {
         std::atomic<SharedLine *> &place = probe(peer, nth);
         SharedLine *line = place.load(std::memory_order_acquire);
@@ -68,16 +94,25 @@ Ledger::SharedLine *Ledger::shared_line(int peer) {
     return nullptr;
 }
 
-std::uint64_t Ledger::count_shared(const Envelope &key, Direction direction) {
-    SharedLine *line = shared_line(key.peer);
+Ledger::Share Ledger::share_of(Envelope key) {
+    SharedLine *line = probe(key.peer, 0).load(std::memory_order_acquire);
+    if (line == nullptr || line->peer != key.peer) [[unlikely]]
+        line = shared_line(key.peer);
+    return {line, {key.object, key.tag}};
+}
+
+[[gnu::flatten]] std::uint64_t Ledger::search_and_count_sent(Envelope to) {
+    if (Line *own = search(to)) return count_sent(*own);
+    const auto [line, key] = share_of(to);
     if (line == nullptr) return 0;
-    SharedLine::Counts &counts = direction == Direction::sent ? line->sent : line->received;
-    const SketchedKey sketched(key.object, key.tag);
     const WriteLock guard(line->writing);
-    counts.total = counts.total + 1;
-    for (const std::size_t cell : sketched.cells)
-        counts.cells[cell] = counts.cells[cell] + sketched.value;
-    return number_of(counts, sketched);
+    return add(line->sent, key);
+}
+
+[[gnu::flatten]] void Ledger::count_received(const Share &share) {
+    if (share.line == nullptr) return;
+    const WriteLock guard(share.line->writing);
+    add(share.line->received, share.key);
 }
 
 std::uint64_t Ledger::sends_since(const Envelope &to, std::uint64_t number) const {
@@ -86,7 +121,9 @@ std::uint64_t Ledger::sends_since(const Envelope &to, std::uint64_t number) cons
     for (std::size_t nth = 0; nth < longest_probe; nth++) {
         const SharedLine *line = probe(to.peer, nth).load(std::memory_order_acquire);
         if (line == nullptr || line->peer != to.peer) continue;
-        const std::uint64_t now = number_of(line->sent, {to.object, to.tag});
+        const SketchedKey key(to.object, to.tag);
+        const std::uint64_t now = number_of(line->sent.total, line->sent.cells[key.cells[1]],
+                                            line->sent.cells[key.cells[2]]);
         const std::uint64_t of_any_key =
             ((now >> total_shift) - (number >> total_shift)) << total_shift >> total_shift;
         if (of_any_key > short_count_mask) return of_any_key; // the cells' counts may have wrapped

@@ -27,18 +27,26 @@ public:
     };
     struct SharedLine;
 
+    // Where a key without a line of its own is counted. It is null if there is no room at all.
+    struct Share {
+        SharedLine *line;
+        SketchedKey key;
+    };
+
     // Zeroed memory that outlives the ledger. Both sizes are powers of two.
     struct Storage {
         std::span<Line> lines;
         std::span<std::atomic<SharedLine *>> shared_lines;
     };
 
-    constexpr Ledger(Storage storage, RankLimits &limits) : storage_(storage), limits_(limits) {}
+    constexpr Ledger(Storage storage, RankLimits &limits)
+        : storage_(storage), offset_mask_(storage.lines.size_bytes() - sizeof(Line)),
+          limits_(limits) {}
     ~Ledger();
     Ledger(const Ledger &) = delete;
     Ledger &operator=(const Ledger &) = delete;
 
-    // The key's own line, or null if there is no room for one.
+    // The key's own line, or null if there is no room for one. A pattern has none.
     Line *line(const Envelope &key) { return line_at_home(key) ?: search(key); }
 
     // The same for most keys that have been counted before, and null for the rest.
@@ -53,17 +61,20 @@ public:
 
     // These return a number that sends_since understands.
     static std::uint64_t count_sent(Line &own) { return increment(own.sent); }
-    std::uint64_t count_sent(Line *own, const Envelope &to) {
-        return own != nullptr ? count_sent(*own) : count_shared(to, Direction::sent);
+    std::uint64_t count_sent(const Envelope &to) {
+        if (Line *own = line_at_home(to)) [[likely]]
+            return count_sent(*own);
+        return search_and_count_sent(to);
     }
-    std::uint64_t count_sent(const Envelope &to) { return count_sent(line(to), to); }
 
     static void count_received(Line &own) { increment(own.received); }
-    static void count_received(Line &own, const WriteLock &held) { increment(own.received, held); }
+    static void count_received(Line &own, const SoleWriter &sole) { increment(own.received, sole); }
     void count_received(Line *own, const Envelope &from) {
         if (own != nullptr) return count_received(*own);
-        count_shared(from, Direction::received);
+        count_received(share_of(from));
     }
+    Share share_of(Envelope key);
+    static void count_received(const Share &share);
     void count_received(const Envelope &from) { count_received(line(from), from); }
 
     // The rest is for any thread.
@@ -74,8 +85,6 @@ public:
     [[nodiscard]] std::uint64_t total() const; // sent and received
 
 private:
-    enum class Direction : std::uint8_t { sent, received };
-
     static std::uint64_t pack(const Envelope &key) {
         return std::uint64_t{static_cast<std::uint32_t>(key.tag)} << 32 |
                static_cast<std::uint32_t>(key.peer);
@@ -84,18 +93,28 @@ private:
         return line.object.load(std::memory_order_acquire) == key.object &&
                line.peer_and_tag == pack(key);
     }
+    // Consecutive tags have their homes side by side, since programs use them together. Further
+    // probes leave that run, which may be long.
     [[nodiscard]] Line &probe(const Envelope &key, std::size_t nth) const {
-        const std::size_t home = (key.object + pack(key)) * golden_ratio >> 52;
-        return storage_.lines[(home + nth) & (storage_.lines.size() - 1)];
+        constexpr std::uint32_t peer_step = 2531; // 4,096 over the golden ratio
+        const auto home = static_cast<std::uint32_t>(key.object + key.tag + key.peer * peer_step);
+        const std::uint32_t place =
+            nth == 0 ? home : ((key.object + pack(key)) * golden_ratio >> 52 ^ nth);
+        auto *line = reinterpret_cast<Line *>(reinterpret_cast<std::byte *>(storage_.lines.data()) +
+                                              (place * sizeof(Line) & offset_mask_));
+        if (line == nullptr) __builtin_unreachable(); // or each caller would test it
+        return *line;
     }
     [[nodiscard]] std::atomic<SharedLine *> &probe(int peer, std::size_t nth) const {
         return storage_.shared_lines[(peer + nth) & (storage_.shared_lines.size() - 1)];
     }
-    Line *search(const Envelope &key);
-    SharedLine *shared_line(int peer);
-    std::uint64_t count_shared(const Envelope &key, Direction direction);
+    Line *search(Envelope key);
+    std::uint64_t search_and_count_sent(Envelope to);
+    [[gnu::cold]] Line *claim(Envelope key);
+    [[gnu::cold]] SharedLine *shared_line(int peer);
 
     Storage storage_;
+    std::size_t offset_mask_; // of a line, in bytes
     RankLimits &limits_;
     SpinLock claiming_;
 };

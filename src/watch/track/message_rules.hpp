@@ -21,16 +21,16 @@ template <class Function>
                       });
 }
 
-// `number` is from Ledger::count_sent.
 template <class Function>
 [[gnu::always_inline]] inline int block_in_send(Tracker &rank, Slot &slot, const Function &forward,
                                                 SendMode mode, const Envelope &to,
-                                                std::uint64_t number, std::int64_t bytes) {
-    slot.wait.set_send(mode, to, number, bytes);
+                                                std::int64_t bytes) {
+    slot.wait.set_send(mode, to, 0, bytes); // first, so that nothing is kept across a search
+    slot.wait.ordinal = rank.ledger.count_sent(to);
     return block_for_message(rank, slot, forward, Waiting::single);
 }
 
-// A persistent send is not counted here, but at each start.
+// `number` is from Ledger::count_sent. A persistent send is not counted now, but at each start.
 template <class Function, class Record, class Key>
 [[gnu::always_inline]] inline int begin_send(Tracker &rank, const Function &forward,
                                              const Record &record, SendMode mode, const Key &to,
@@ -60,14 +60,14 @@ template <class Function, class Record, class Key>
                                                 const Record &record, const Key &key,
                                                 std::int64_t capacity = 0) {
     const int error = forward();
-    const Envelope from(key);
     if (Request *request = record(error)) [[likely]] {
+        const Envelope from(key);
         request->wait.set_receive(from);
         request->wait.bytes = capacity;
-        if (!from.is_exact()) [[unlikely]]
+        if (std::is_same_v<Key, Envelope> && !from.is_exact()) [[unlikely]]
             rank.requests.statuses_matter = true;
     } else {
-        limit_proof(rank.limits.messages(from),
+        limit_proof(rank.limits.messages(Envelope(key)),
                     error == 0 ? LimitReason::unknown_match : LimitReason::failed_message);
     }
     return error;

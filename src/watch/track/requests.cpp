@@ -17,6 +17,13 @@ Requests::~Requests() {
     if (buckets_.heads != &no_chain) delete[] buckets_.heads;
 }
 
+Request &Requests::add_under_lock(Handle handle, Site site, bool persistent, Ledger::Line *line) {
+    const WriteLock guard(lock_);
+    Request *request = buckets_.of(handle);
+    if (request == nullptr || !request->is_vacant()) request = &put_vacant_first(handle, site);
+    return occupy(*request, handle, site, persistent, line);
+}
+
 void Requests::doubt(Request &request) {
     request.in_doubt = true;
     statuses_matter = true;

@@ -68,20 +68,13 @@ public:
     // Active unless persistent. The caller fills in its `wait`.
     [[gnu::always_inline]] Request &add(Handle handle, Site site, bool persistent,
                                         Ledger::Line *line = nullptr) {
-        const WriteLock guard(lock_);
-        // The newest with a handle comes first in its chain.
-        Request *request = buckets_.of(handle);
-        if (request == nullptr || !request->is_vacant()) [[unlikely]]
-            request = &put_vacant_first(handle, site);
-        request->handle.store(handle, std::memory_order_relaxed);
-        request->persistent = persistent;
-        request->is_plain = line != nullptr && !persistent;
-        if (!request->is_plain) not_plain_ = not_plain_ + 1;
-        request->sequence = started_ = started_ + 1;
-        request->begun.set(site);
-        request->line = line;
-        request->state = persistent ? Request::State::inactive : Request::State::active;
-        return *request;
+        if (const SoleWriter sole; sole) [[likely]] {
+            // The newest with a handle comes first in its chain.
+            Request *first = buckets_.of(handle);
+            if (first != nullptr && first->is_vacant()) [[likely]]
+                return occupy(*first, handle, site, persistent, line);
+        }
+        return add_under_lock(handle, site, persistent, line);
     }
 
     // The sequence of the latest request.
@@ -114,6 +107,27 @@ public:
         vacate(*request);
         Ledger::count_received(*request->line, guard);
         return nullptr;
+    }
+
+    // The same for the leading `handles`, until one is not plain. Returns the rest, and sets
+    // `any` if there was a record.
+    template <class Native>
+    std::span<const Native> complete_leading_plain(std::span<const Native> handles,
+                                                   const auto &to_handle, std::uint64_t started,
+                                                   bool &any) {
+        const SoleWriter sole;
+        auto next = handles.begin();
+        for (; sole && next != handles.end(); ++next) {
+            const Handle handle = to_handle(*next);
+            if (handle == Request::no_handle) continue;
+            Request *request = find(handle, started);
+            if (request == nullptr || !request->is_plain) [[unlikely]]
+                break;
+            vacate(*request);
+            Ledger::count_received(*request->line, sole);
+            any = true;
+        }
+        return {next, handles.end()};
     }
 
     void start(Request &request) {
@@ -161,6 +175,22 @@ private:
                 break;
         return one;
     }
+    [[gnu::always_inline]] Request &occupy(Request &request, Handle handle, Site site,
+                                           bool persistent, Ledger::Line *line) {
+        const std::uint64_t sequence = started_ + 1;
+        const bool is_plain = line != nullptr && !persistent;
+        started_ = sequence;
+        if (!is_plain) not_plain_ = not_plain_ + 1;
+        request.handle.store(handle, std::memory_order_relaxed);
+        request.persistent = persistent;
+        request.is_plain = is_plain;
+        request.sequence = sequence;
+        request.begun.set(site);
+        request.line = line;
+        request.state = persistent ? Request::State::inactive : Request::State::active;
+        return request;
+    }
+    Request &add_under_lock(Handle handle, Site site, bool persistent, Ledger::Line *line);
     static void vacate(Request &request) {
         request.state = Request::State::vacant;
         request.handle.store(Request::no_handle, std::memory_order_release);

@@ -25,7 +25,7 @@ struct Tracker {
 
 namespace of_process {
 
-inline constinit std::array<Ledger::Line, 4096> lines{};
+alignas(128) inline constinit std::array<Ledger::Line, 4096> lines{};
 inline constinit std::array<std::atomic<Ledger::SharedLine *>, 4096> shared_lines{};
 inline constinit Undestroyed<Tracker> tracker{Ledger::Storage{lines, shared_lines}};
 

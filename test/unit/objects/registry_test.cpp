@@ -23,7 +23,9 @@ UNIT_TEST(registry, a_free_that_races_with_a_new_reference_leaves_the_object_ali
     EXPECT(registry.retire_to_quarantine(type, made_here) == 7 && type.is_live());
     registry.add(Kind::datatype, 7, made_here, no_instance);
     registry.retire(type, Life::freed, made_here);
-    EXPECT(type.is_live() && !registry.retire_to_quarantine(type, made_here) && !type.is_live());
+    EXPECT(type.is_live() &&
+           registry.retire_to_quarantine(type, made_here) == Registry::nothing_to_free &&
+           !type.is_live());
 }
 
 UNIT_TEST(registry, a_handle_that_is_handed_out_again_gains_a_reference) {
@@ -68,9 +70,9 @@ UNIT_TEST(registry, each_held_handle_comes_back_once) {
     constexpr Handle count = 2 * Registry::quarantine_length + 3;
     std::vector<Handle> back;
     for (Handle handle = 1; handle <= count; handle++) {
-        const auto oldest = registry.retire_to_quarantine(add_type(handle), freed_here);
-        EXPECT(oldest.has_value() == (handle > Registry::quarantine_length));
-        if (oldest) back.push_back(*oldest);
+        const Handle oldest = registry.retire_to_quarantine(add_type(handle), freed_here);
+        EXPECT((oldest != Registry::nothing_to_free) == (handle > Registry::quarantine_length));
+        if (oldest != Registry::nothing_to_free) back.push_back(oldest);
     }
     std::vector<Handle> rest = registry.drain_quarantine(type);
     std::ranges::sort(rest);
@@ -134,6 +136,18 @@ UNIT_TEST(registry, a_trace_is_read_whole_while_it_is_written) {
                 EXPECT(entry.args.root == ++number && entry.args.bytes == number);
         }
     });
+}
+
+UNIT_TEST(registry, a_log_has_its_latest_sites_at_every_length) {
+    static constexpr std::array<char, 300> code{};
+    watch::CollectiveLog log;
+    for (const char &place : code) {
+        const std::uint64_t entered = log.enter({&bcast}, &place);
+        const std::vector<Site> sites = log.sites(entered);
+        EXPECT(sites.size() == std::min(entered, watch::CollectiveLog::remembered_sites));
+        const char *expected = &place + 1 - sites.size();
+        for (const Site &site : sites) EXPECT(site.return_address == expected++);
+    }
 }
 
 } // namespace exeunt::unit::registry_test

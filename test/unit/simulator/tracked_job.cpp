@@ -84,11 +84,11 @@ private:
 
     void send() {
         const SendMode mode = op_.synchronous ? SendMode::synchronous : SendMode::standard;
-        const std::uint64_t number = tracker_.ledger.count_sent(envelope());
         if (op_.blocking)
-            block_in_send(tracker_, slot_, engine(), mode, envelope(), number, 0);
+            block_in_send(tracker_, slot_, engine(), mode, envelope(), 0);
         else
-            begin_send(tracker_, engine(false), record(), mode, envelope(), number, 0);
+            begin_send(tracker_, engine(false), record(), mode, envelope(),
+                       tracker_.ledger.count_sent(envelope()), 0);
     }
 
     void receive() {

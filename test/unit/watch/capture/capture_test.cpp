@@ -52,6 +52,15 @@ UNIT_TEST(ledger, keys_without_room_still_count_for_their_peer) {
     }
 }
 
+// A receive finds its line without a test for wildcards.
+UNIT_TEST(ledger, a_pattern_never_gets_a_line) {
+    for (const Envelope &pattern :
+         {Envelope{world_id, 1, any_tag}, Envelope{world_id, any_rank, 0}}) {
+        ledger.count_received(pattern);
+        EXPECT(ledger.line(pattern) == nullptr);
+    }
+}
+
 UNIT_TEST(ledger, it_says_when_even_the_peers_have_no_room) {
     for (int peer = 0; peer < 20'000; peer++) ledger.count_sent({world_id, peer, 0});
     const RankState state = ledger_state();
