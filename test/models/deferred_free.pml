@@ -3,7 +3,7 @@
  *
  * Each rank may work in an epoch of any kind on any other, and then frees the window. The agent may
  * start a departure at any moment, deadlock or not. Any question or answer may be lost, and any vote
- * may lapse. The agent can do nothing until a rank is in the gate. Call the first one there rank 0:
+ * may lapse. The agent can do nothing until a rank is in the barrier. Call the first one there rank 0:
  * its epoch is over by then, and is left out.
  *
  * Planted faults: CHECK_BEFORE_NOTING, NOBODY_AGREED, NO_ACKNOWLEDGEMENT. */
@@ -14,7 +14,7 @@
 byte open_on[RANKS]; /* by a lock or a pairing */
 byte departing[RANKS], departed[RANKS];
 byte in_fence, unfenced, joined, asked, may_leave, prepared;
-bool parks; /* the gate's reduction */
+bool parks; /* the barrier's reduction */
 
 /* The truth. */
 byte touching[RANKS]; /* operations that have been issued and not completed */
@@ -161,7 +161,7 @@ inline commit(rank) {
  * told of that is the same to a rank as a lapse of its vote. */
 proctype Agent() {
     do
-    :: atomic { /* any ranks that a snapshot could have seen in the gate */
+    :: atomic { /* any ranks that a snapshot could have seen in the barrier */
            leavers == 0 && joined != 0;
            select (leavers : 1 .. ALL);
            leavers = leavers & joined
