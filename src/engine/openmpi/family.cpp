@@ -1,6 +1,7 @@
 #include "engine/engine.hpp"
 
 #include <dlfcn.h>
+#include <execinfo.h>
 
 #include <algorithm>
 
@@ -31,7 +32,12 @@ bool is_null_callback(void (*function)()) {
                                 "OMPI_C_MPI_TYPE_NULL_DELETE_FN", "OMPI_C_MPI_TYPE_NULL_COPY_FN"});
 }
 
-Workarounds::Workarounds() = default;
+// Its handler of crashes calls backtrace, whose first call allocates. After an abort inside malloc
+// or free, that would wait for the heap's lock for ever.
+Workarounds::Workarounds() {
+    void *frame = nullptr;
+    backtrace(&frame, 1);
+}
 
 Workarounds::~Workarounds() {
     static_cast<void>(variable_);
