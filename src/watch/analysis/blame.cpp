@@ -1,7 +1,10 @@
 #include "watch/analysis/blame.hpp"
 
+#include "watch/analysis/rows.hpp"
+
 #include <algorithm>
 #include <limits>
+#include <numeric>
 
 namespace exeunt::watch::analysis {
 namespace {
@@ -26,7 +29,7 @@ void drop_majority(const Snapshot &snapshot, const std::vector<Collective> &by_r
     const auto collective_at = [&](Node rank) {
         return by_run[snapshot.run_index(static_cast<int>(rank))];
     };
-    if (ranks.size() < 3) return;
+    if (ranks.size() < 3 || by_run.empty()) return;
     Collective leader = no_collective;
     std::size_t lead = 0;
     for (const Node rank : ranks) { // Boyer and Moore's vote
@@ -44,22 +47,23 @@ void drop_majority(const Snapshot &snapshot, const std::vector<Collective> &by_r
 class Search {
 public:
     Search(const Snapshot &snapshot, const Graph &graph, const Edges &awaited, Flags &stuck)
-        : snapshot_(snapshot), graph_(graph), awaited_(awaited), stuck_(stuck), low_(graph.size()),
-          leads_to_rank_(graph.size()), guilty_(stuck.size()) {
+        : snapshot_(snapshot), graph_(graph), awaited_(awaited), stuck_(stuck),
+          rows_(graph, awaited, stuck), low_(graph.size()), leads_to_rank_(graph.size()),
+          guilty_(stuck.size()) {
         for (const RankState &state : snapshot.commons())
             collectives_.push_back(collective_of(state));
+        if (std::ranges::count(collectives_, no_collective) == std::ssize(collectives_))
+            collectives_.clear();
         path_.reserve(graph.size());
         open_.reserve(graph.size());
         ranks_.reserve(stuck.size());
     }
 
-    void run_from(Node start) {
-        if (low_[start] == unseen) enter(start);
-        while (!path_.empty()) {
-            if (const Node child = next_unseen_child(path_.back()); child != no_child)
-                enter(child);
-            else
-                leave();
+    void run() {
+        for (Node rank = 0; rank < stuck_.size();) {
+            if (stuck_[rank] != 0) run_from(rank);
+            const Rows::Row *row = rows_.of(rank);
+            rank = row != nullptr ? row->end : rank + 1;
         }
     }
 
@@ -76,9 +80,21 @@ private:
         std::uint32_t child;
     };
 
+    void run_from(Node start) {
+        if (low_[start] == unseen) enter(start);
+        while (!path_.empty()) {
+            if (const Node child = next_unseen_child(path_.back()); child != no_child)
+                enter(child);
+            else
+                leave();
+        }
+    }
+
     // And the rank that they are relative to.
     [[nodiscard]] std::pair<std::span<const Node>, Node> children(Node node) const {
         if (!graph_.is_rank(node)) return {graph_.children(node), 0};
+        if (const Rows::Row *row = rows_.of(node))
+            return {node == row->first ? std::span(row->awaited) : std::span(&row->first, 1), 0};
         if (graph_.is_relative(awaited_[node])) return {graph_.children(awaited_[node]), node};
         return {std::span(&awaited_[node], 1), 0};
     }
@@ -120,6 +136,14 @@ private:
         path_.push_back({node, low_[node], 0});
     }
 
+    void add_ranks_of(Node rank) {
+        const Rows::Row *row = rows_.of(rank);
+        if (row == nullptr) return ranks_.push_back(rank);
+        if (rank != row->first) return;
+        ranks_.resize(ranks_.size() + (row->end - rank));
+        std::iota(ranks_.end() - (row->end - rank), ranks_.end(), rank);
+    }
+
     void leave() {
         const Visit visit = path_.back();
         path_.pop_back();
@@ -130,7 +154,7 @@ private:
         bool leads_on = false;
         for (const Node node : component) {
             leads_on = leads_on || leads_to_rank_[node] != 0;
-            if (graph_.is_rank(node)) ranks_.push_back(node);
+            if (graph_.is_rank(node)) add_ranks_of(node);
         }
         for (const Node node : component) {
             low_[node] = done;
@@ -146,10 +170,11 @@ private:
     const Graph &graph_;
     const Edges &awaited_;
     Flags &stuck_;
+    Rows rows_;
     std::vector<std::uint32_t> low_;
     Flags leads_to_rank_;
     Flags guilty_;
-    std::vector<Collective> collectives_; // by run
+    std::vector<Collective> collectives_; // by run; empty if no rank waits in one
     std::vector<Visit> path_;
     std::vector<Node> open_;
     std::vector<Node> ranks_; // scratch
@@ -160,9 +185,7 @@ private:
 [[gnu::flatten]] std::vector<int> find_culprits(const Snapshot &snapshot, const Graph &graph,
                                                 const Edges &awaited, Flags &stuck) {
     Search search(snapshot, graph, awaited, stuck);
-    for (Node rank = 0; rank < stuck.size(); ++rank) {
-        if (stuck[rank] != 0) search.run_from(rank);
-    }
+    search.run();
     return ranks_in(search.guilty());
 }
 

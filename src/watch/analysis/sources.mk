@@ -31,6 +31,8 @@ libcore_la_SOURCES += \
 	src/watch/analysis/graph/stretches.cpp \
 	src/watch/analysis/graph/traffic.cpp \
 	src/watch/analysis/graph/traffic.hpp \
+	src/watch/analysis/rows.cpp \
+	src/watch/analysis/rows.hpp \
 	src/watch/analysis/stragglers.cpp \
 	src/watch/analysis/stragglers.hpp \
 	src/watch/analysis/graph/waits_for.cpp \

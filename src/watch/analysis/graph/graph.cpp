@@ -3,7 +3,6 @@
 #include "watch/analysis/buckets.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <utility>
 
 namespace exeunt::watch::analysis {
@@ -65,9 +64,6 @@ Node Graph::relative_to(Node rank, Node node) {
     for (std::size_t index = 0; !is_rank(node) && index < children(node).size(); ++index) {
         children_.push_back(children(node)[index] - rank);
     }
-    // The nearest first, so that a search goes through the ranks in order, and so through memory.
-    std::ranges::sort(std::span(children_).subspan(first), {},
-                      [](Node distance) { return std::abs(static_cast<int>(distance)); });
     const Node relative =
         close_junction(first, is_rank(node) ? 1 : required_by(node, Rule::strict));
     junctions_.back().is_relative = true;
@@ -102,8 +98,10 @@ Flags Graph::solve(const Edges &edges, Rule rule) const {
         bool changed = false;
         for (Node rank = 0; rank < ranks_; ++rank) {
             const Node edge = edges[rank];
+            const bool any_holds = changed || sweep > 0;
             if (holds[rank] != 0 ||
-                (is_relative(edge) ? !is_met(edge, rank, holds, rule) : holds[edge] == 0))
+                (any_holds && is_relative(edge) ? !is_met(edge, rank, holds, rule)
+                                                : holds[edge] == 0))
                 continue;
             holds[rank] = 1;
             changed = true;

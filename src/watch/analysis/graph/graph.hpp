@@ -53,7 +53,7 @@ public:
         return {children_.data() + junction.first, junction.count};
     }
 
-    // Given the flags of the ranks, sets those of all other nodes but relative ones.
+    // Given the flags of the ranks, sets those of all other nodes. A relative one gets 0.
     void evaluate(Flags &holds, Rule rule) const;
 
     // Starts from always(), and marks each node whose children allow it until nothing changes.

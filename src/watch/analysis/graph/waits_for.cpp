@@ -170,11 +170,18 @@ std::vector<int> WaitsFor::awaited_by(int rank) const {
 std::vector<int> WaitsFor::awaited_by(std::span<const int> ranks) const {
     analysis::Flags awaited(set_of.size());
     analysis::Flags read(sets.size());
-    for (const int rank : ranks) {
-        const Set &set = sets[set_of[rank]];
-        if (!set.is_relative && std::exchange(read[set_of[rank]], 1) != 0) continue;
-        std::uint8_t *origin = awaited.data() + (set.is_relative ? rank : 0);
-        for (const int peer : set.ranks) origin[peer] = 1;
+    for (auto next = ranks.begin(); next != ranks.end();) {
+        const int first = *next;
+        const std::uint32_t index = set_of[first];
+        int count = 0;
+        for (; next != ranks.end() && *next == first + count && set_of[*next] == index; ++next)
+            ++count;
+        const auto &[peers, is_relative] = sets[index];
+        if (is_relative)
+            for (const int distance : peers)
+                std::fill_n(awaited.begin() + first + distance, count, 1);
+        else if (std::exchange(read[index], 1) == 0)
+            for (const int peer : peers) awaited[peer] = 1;
     }
     return analysis::ranks_in(awaited);
 }
