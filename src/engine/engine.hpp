@@ -95,7 +95,7 @@ bool is_built_in(Kind kind, Handle handle);
 bool is_dup_callback(void (*function)());
 bool is_null_callback(void (*function)());
 
-// Sets environment variables for the engine's start, and restores them afterwards.
+// Around the engine's start. An environment variable that it sets is restored afterwards.
 class Workarounds {
 public:
     Workarounds();
