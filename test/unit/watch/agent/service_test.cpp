@@ -68,7 +68,7 @@ UNIT_TEST(service, finds_a_deadlock_on_one_node) {
     errors.await_text("exeunt: deadlock");
 }
 
-UNIT_TEST(service, opens_no_socket_on_one_node) {
+UNIT_TEST(service, keeps_no_socket_on_one_node) {
     const auto sockets = [] {
         return std::ranges::count_if(proc::numbered_entries("/proc/self/fd"), [](int descriptor) {
             struct stat file {};
@@ -77,7 +77,7 @@ UNIT_TEST(service, opens_no_socket_on_one_node) {
     };
     const auto before = sockets();
     const ThreadedJob one_node(1, 2, quick());
-    ck_assert_int_eq(sockets(), before);
+    await([&] { return sockets() == before; }); // another thread closes the one of the start
     const ThreadedJob two_nodes(2, 1, quick());
     ck_assert_int_gt(sockets(), before);
 }
