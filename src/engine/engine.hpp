@@ -110,6 +110,9 @@ private:
 // Raises MPI_ERR_FILE.
 void call_null_files_handler();
 
+// The last thing that a job of one rank does, if MPI_Abort has made it exit.
+void after_lone_abort(int status);
+
 // Called when the last instance of MPI has ended.
 void after_last_finalize();
 

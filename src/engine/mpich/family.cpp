@@ -72,6 +72,18 @@ int launchers_socket() {
     return -1;
 }
 
+bool is_under_hydra() {
+    return std::getenv("MPI_LOCALRANKID") != nullptr; // NOLINT(concurrency-mt-unsafe)
+}
+
+// In version 1 of the PMI wire protocol. Returns once Hydra has answered, or closed the connection.
+void tell_hydra(std::string_view request) {
+    std::array<char, 64> answer{};
+    const int launcher = launchers_socket();
+    if (send(launcher, request.data(), request.size(), MSG_NOSIGNAL) > 0)
+        recv(launcher, answer.data(), answer.size(), 0);
+}
+
 } // namespace
 
 bool is_built_in(Kind kind, Handle handle) {
@@ -110,17 +122,17 @@ Workarounds::~Workarounds() {
 
 // Since 4.2 MPICH tells its launcher of finalize from an exit handler, which has run already if
 // a static destructor finalizes. Hydra would take the first exit for a crash and kill the other
-// ranks, so we tell it, in version 1 of the PMI wire protocol.
+// ranks, so we tell it.
 void after_last_finalize() {
-    const bool under_hydra = std::getenv("MPI_LOCALRANKID") != nullptr;
-    if (!exit_handler_is_past || !under_hydra) return;
-    constexpr std::string_view request = "cmd=finalize\n";
-    std::array<char, 64> answer{};
-    const int launcher = launchers_socket();
-    if (send(launcher, request.data(), request.size(), MSG_NOSIGNAL) > 0)
-        recv(launcher, answer.data(), answer.size(), 0);
+    if (exit_handler_is_past && is_under_hydra()) tell_hydra("cmd=finalize\n");
 }
 // NOLINTEND(concurrency-mt-unsafe)
+
+// With one rank, MPI_Abort only exits. If Hydra sees the connection close before it can reap the
+// rank, it makes up a status. So we tell it the right one, and it kills the rank.
+void after_lone_abort(int status) {
+    if (is_under_hydra()) tell_hydra("cmd=abort exitcode=" + std::to_string(status) + "\n");
+}
 
 void call_null_files_handler() {
     api.File_call_errhandler(MPI_FILE_NULL, MPI_ERR_FILE);

@@ -43,6 +43,8 @@ Workarounds::~Workarounds() {
     static_cast<void>(variable_);
 }
 
+void after_lone_abort(int /*status*/) {}
+
 void after_last_finalize() {}
 
 // It refuses to call that handler by name, and does call it for a null file.

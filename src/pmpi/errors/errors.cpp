@@ -1,13 +1,18 @@
 #include "pmpi/errors/errors.hpp"
 
+#include "report/output.hpp"
+#include "util/job.hpp"
+
 #include <unistd.h>
 
 #include <cstdio>
+#include <cstdlib>
 
 namespace exeunt::pmpi {
 namespace {
 
 constinit Relaxed<bool> default_was_fatal{true};
+constinit Relaxed<bool> aborts_alone{false};
 
 // For each type of handle that has an error handler.
 template <class Type, class Get>
@@ -55,6 +60,17 @@ void prepare_for_fatal_handler(const report::Notice &notice, int code) {
     const bool has_world = state.world_is_open();
     state.disown();
     if (!engine::fatal_errors_end_job && has_world) abort_in_engine(code);
+}
+
+// An exit handler that a library's destructor adds runs after all destructors, of which some write
+// the program's files, as Fortran's does.
+[[gnu::destructor]] void end_lone_abort_last() {
+    const auto end = [](int status, void * /*unused*/) {
+        static_cast<void>(std::fflush(nullptr));
+        report::let_launcher_read();
+        engine::after_lone_abort(status);
+    };
+    if (aborts_alone) on_exit(end, nullptr);
 }
 
 } // namespace
@@ -110,7 +126,9 @@ void abort_in_engine(int status) {
         comm = to_handle(MPI_COMM_WORLD);
     else
         registry.visit_living(Kind::comm, [&](const Object &older) { comm = older.handle; });
-    if (comm) api.Abort(from_handle<MPI_Comm>(*comm), status);
+    if (!comm) return;
+    aborts_alone = job().ranks == 1;
+    api.Abort(from_handle<MPI_Comm>(*comm), status);
 }
 
 void end_process(const report::Notice &notice) {
