@@ -18,7 +18,7 @@
 // run: derived
 // stderr: a message of 48 bytes does not fit the receive buffer of 16 bytes
 // run: collective
-// stderr: rank 1 passed 40 bytes, and this rank 16 bytes
+// stderr: rank 0 passed 40 bytes, and this rank 16 bytes
 // run: no-watch
 // env: EXEUNT_WATCH=off
 // stderr: does not fit the receive buffer of 16 bytes
@@ -91,8 +91,9 @@ static void send_derived(int rank) {
         MPI_Send(words, 1, strided, 0, 0, world); // site: derived
 }
 
+// With any other root, MPICH passes the data through rank 0, and both ranks fail.
 __attribute__((noinline)) static int share(int count) {
-    return MPI_Bcast(words, count, MPI_INT, 1, MPI_COMM_WORLD) + 1; // site: collective
+    return MPI_Bcast(words, count, MPI_INT, 0, MPI_COMM_WORLD) + 1; // site: collective
 }
 
 // Rank 1 has stopped by the time that its message is received.
@@ -121,7 +122,7 @@ int main(int argc, char **argv) {
     } else if (is_run(argv, "stopped-sender")) {
         receive_from_stopped(rank);
     } else if (is_run(argv, "collective")) {
-        if (rank == 1) share(10); // site: collective
+        if (rank == 0) share(10); // site: collective
         share(4);                 // site: collective
     } else if (rank == 1) {
         send_three();
