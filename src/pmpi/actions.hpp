@@ -3,6 +3,7 @@
 
 #include "pmpi/attr/attributes.hpp"
 #include "pmpi/coll/collectives.hpp"
+#include "pmpi/coll/shares.hpp"
 #include "pmpi/comm/create.hpp"
 #include "pmpi/comm/group_collective.hpp"
 #include "pmpi/errors/errhandlers.hpp"

@@ -7,6 +7,7 @@ libexeunt_la_SOURCES += \
 	src/pmpi/attr/attributes.hpp \
 	src/pmpi/coll/collectives.cpp \
 	src/pmpi/coll/collectives.hpp \
+	src/pmpi/coll/shares.hpp \
 	src/pmpi/comm/create.cpp \
 	src/pmpi/comm/create.hpp \
 	src/pmpi/comm/group_collective.cpp \

@@ -12,6 +12,7 @@ libcore_la_SOURCES += \
 	src/util/process/modules.cpp \
 	src/util/process/modules.hpp \
 	src/util/object_kind.hpp \
+	src/util/out_of_memory.hpp \
 	src/util/process/proc.cpp \
 	src/util/process/proc.hpp \
 	src/util/process/process_id.cpp \

@@ -70,6 +70,13 @@ std::string explain_collective(const FailedCall &failed, const FailedCall::Colle
     notice.details.push_back("this is collective " + std::to_string(own.ordinal) + " on " +
                              own.label + ", for which " + other + " called " +
                              symbolize::call_at(sent.made.call, sent.made.at));
+    if (sent.share && failed.sender->expected_share) {
+        notice.advice = {"What a rank expects from each member must be just what that member sends "
+                         "it. Where sizes vary, exchange the counts first, as with MPI_Alltoall."};
+        return other + " sends " + counted(sent.share->bytes, "byte") + " to " +
+               (sent.share->member == own.member ? "itself, and" : "this rank, which") +
+               " expects " + counted(*failed.sender->expected_share, "byte");
+    }
     if (const auto callers = callers_line(sent.stack))
         notice.details.push_back("when " + other + " first passed that size there, it was " +
                                  *callers);

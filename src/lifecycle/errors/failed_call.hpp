@@ -5,6 +5,7 @@
 #include "report/notice.hpp"
 #include "util/site.hpp"
 #include "watch/schema/senders.hpp"
+#include "watch/track/share_log.hpp"
 #include "watch/track/wait_record.hpp"
 
 #include <optional>
@@ -32,13 +33,16 @@ struct FailedCall {
         std::uint64_t ordinal = 0;
         std::int64_t bytes = 0;
         std::string label = {}; // of the object
+        int member = 0;         // this rank's number in it
+        watch::Shares expected = {};
     };
 
     // The other side of a receive or of the collective.
     struct Sender {
         int rank = 0;
         watch::Sent sent;
-        std::optional<std::size_t> receive = {}; // an index into `receives`
+        std::optional<std::size_t> receive = {};         // an index into `receives`
+        std::optional<std::int64_t> expected_share = {}; // if it is the share that differs
     };
 
     Site site;             // it has no call if Exeunt does not wrap the function

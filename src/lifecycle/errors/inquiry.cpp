@@ -25,6 +25,7 @@ watch::SenderQuery query_for(const FailedCall &failed) {
     if (failed.collective) {
         query.object = failed.collective->object;
         query.ordinal = failed.collective->ordinal;
+        query.member = failed.collective->member;
     }
     return query;
 }
@@ -74,9 +75,12 @@ std::optional<Sender> likeliest_sender(const FailedCall &failed,
                 consider({fit, fit == 1 ? age : -age}, {answer.rank, sent, index});
             }
             const auto &own = failed.collective;
-            if (own && sent.tag == watch::any_tag &&
-                (sent.family != own->begun.call->family || sent.bytes != own->bytes))
+            if (!own || sent.tag != watch::any_tag) continue;
+            const auto expected = sent.share ? own->expected.of(sent.share->member) : std::nullopt;
+            if (sent.family != own->begun.call->family || sent.bytes != own->bytes)
                 consider({1, sent.bytes}, {answer.rank, sent});
+            else if (sent.share && expected && sent.share->bytes != *expected)
+                consider({1, sent.share->bytes - *expected}, {answer.rank, sent, {}, expected});
         }
     }
     return best;

@@ -39,9 +39,19 @@ void add_collective(watch::ObjectId id, std::optional<std::uint64_t> ordinal, Si
         const std::uint64_t number = ordinal ? *ordinal : log.view().entered;
         const auto entry = log.find(number);
         if (entry && entry->args.call == begun.call)
-            failed.collective = {begun, id, number, entry->args.bytes,
-                                 objects::Registry::facts_while_visiting(object).label};
+            failed.collective = {begun,
+                                 id,
+                                 number,
+                                 entry->args.bytes,
+                                 objects::Registry::facts_while_visiting(object).label,
+                                 object.comm_state->rank};
     });
+    if (!failed.collective) return;
+    FailedCall::Collective &own = *failed.collective;
+    if (auto shares = tracker.slots.shares_of(own.object, own.ordinal))
+        own.expected = std::move(shares->expected);
+    else if (own.bytes > 0)
+        own.expected = {{own.bytes}};
 }
 
 // Oldest first. The engine has not told us which of them failed.

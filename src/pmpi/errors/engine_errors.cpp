@@ -8,6 +8,7 @@
 #include "report/output.hpp"
 #include "symbolize/thread.hpp"
 #include "util/job.hpp"
+#include "util/out_of_memory.hpp"
 #include "util/scope.hpp"
 
 #include <unistd.h>
@@ -29,14 +30,6 @@ struct Raised {
     const Slot *slot = nullptr;
     std::optional<FailedCall> failed;
 };
-
-// Without memory there is no report, and the error takes its course.
-template <class Function>
-void if_there_is_memory(const Function &function) try {
-    const ScopeExit restore([users_errno = errno] { errno = users_errno; });
-    function();
-} catch (const std::bad_alloc &) { // NOLINT(bugprone-empty-catch): see above
-}
 
 void keep_raised(const Slot &slot, int code) {
     if (slot.frame.call == nullptr || !slot.frame.call.get()->is(CallClass::completes)) return;

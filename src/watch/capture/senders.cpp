@@ -47,14 +47,19 @@ void add_messages(const Slot &slot, const SenderQuery &query, std::vector<Sent> 
 
 void add_collective(const SenderQuery &query, std::vector<Sent> &all) {
     std::optional<CollectiveLog::Entry> entry;
+    int member = 0;
     objects::registry.visit_comm_states([&](const objects::Object &object) {
-        if (object.comm_state->id == query.object)
-            entry = object.comm_state->log.find(query.ordinal);
+        if (object.comm_state->id != query.object) return;
+        entry = object.comm_state->log.find(query.ordinal);
+        member = object.comm_state->rank;
     });
     if (!entry) return;
     const LoggedArgs &args = entry->args;
     all.push_back({query.object, any_tag, query.ordinal, args.bytes, args.call->family,
                    made_at({args.call, entry->return_address}, query)});
+    if (const auto shares = tracker.slots.shares_of(query.object, query.ordinal))
+        if (const auto bytes = shares->sent.of(query.member))
+            all.back().share = Sent::Share{member, *bytes};
     if (query.with_lines)
         all.back().stack =
             symbolize::users_frames(first_stacks.find(entry->return_address, args.bytes));

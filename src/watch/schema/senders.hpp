@@ -17,11 +17,18 @@ struct SenderQuery {
     std::vector<Receive> receives = {};
     ObjectId object = no_object; // asks for collective number `ordinal` of this one, if any
     std::uint64_t ordinal = 0;
+    int member = 0;          // the receiver's rank in that object
     bool with_lines = false; // that takes long, so only the one sender is asked for them
 };
 
 // A message, or a rank's part in a collective.
 struct Sent {
+    // What it sent to the receiver, if that is not `bytes`.
+    struct Share {
+        int member = 0; // the sender's rank in the object
+        std::int64_t bytes = 0;
+    };
+
     ObjectId object = no_object;
     int tag = any_tag;        // none for a collective
     std::uint64_t number = 0; // among those with its key; 0 if not known
@@ -29,6 +36,7 @@ struct Sent {
     CallName family = {};
     CallAt made = {};
     std::vector<symbolize::SourceFrame> stack = {}; // see FirstStacks
+    std::optional<Share> share = {};
 };
 
 } // namespace exeunt::watch

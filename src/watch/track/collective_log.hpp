@@ -61,6 +61,7 @@ public:
         return record({&call, left_out}, return_address, [] {});
     }
 
+    [[nodiscard]] std::uint64_t next_number() const { return version_.count() / 2 + 1; }
     [[nodiscard]] std::uint64_t digest() const { return digest_; }
 
     // From any thread.

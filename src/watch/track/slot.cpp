@@ -71,6 +71,12 @@ std::vector<Slot *> SlotPool::all() const {
     return all;
 }
 
+std::optional<ShareLog::Entry> SlotPool::shares_of(ObjectId object, std::uint64_t ordinal) const {
+    for (const Slot *slot : all())
+        if (auto entry = slot->shares.find(object, ordinal)) return entry;
+    return std::nullopt;
+}
+
 void SlotPool::share_sequences(std::span<CallSequence> sequences) {
     const std::lock_guard guard(lock_);
     sequences_ = sequences;

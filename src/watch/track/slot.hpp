@@ -11,6 +11,7 @@
 #include "watch/track/call_arguments.hpp"
 #include "watch/track/poll_sampler.hpp"
 #include "watch/track/send_log.hpp"
+#include "watch/track/share_log.hpp"
 #include "watch/track/wait_record.hpp"
 
 #include <array>
@@ -79,6 +80,7 @@ struct alignas(64) Slot {
 
     // Only for the report of an error.
     SendLog sends;
+    ShareLog shares;
 
     [[nodiscard]] Site site() const { return {frame.call, frame.return_address}; }
 
@@ -180,6 +182,10 @@ public:
 
     // Moves all call sequences, as far as they fit, to shared memory, where the agent polls them.
     void share_sequences(std::span<CallSequence> sequences);
+
+    // From the slot of whichever thread began that collective.
+    [[nodiscard]] std::optional<ShareLog::Entry> shares_of(ObjectId object,
+                                                           std::uint64_t ordinal) const;
 
     // In the child of a fork, which must not touch its parent's call sequences.
     void unshare_sequences_after_fork();

@@ -19,6 +19,8 @@ libcore_la_SOURCES += \
 	src/watch/track/requests.cpp \
 	src/watch/track/requests.hpp \
 	src/watch/track/send_log.hpp \
+	src/watch/track/share_log.cpp \
+	src/watch/track/share_log.hpp \
 	src/watch/track/slot.cpp \
 	src/watch/track/slot.hpp \
 	src/watch/track/tracker.hpp \
