@@ -5,6 +5,7 @@
 #include "lifecycle/suppress.hpp"
 #include "lifecycle/watching.hpp"
 #include "objects/registry.hpp"
+#include "objects/shared_requests.hpp"
 #include "util/job.hpp"
 #include "util/settings.hpp"
 #include "watch/track/tracker.hpp"
@@ -36,6 +37,7 @@ void retire_the_rest(InstanceId instance, bool last, Site site) {
     for (const auto &unfreed : attr::keyvals.unfreed())
         attr::keyvals.free(attr::keyvals.at(unfreed.number), site);
     watch::tracker.requests.clear();
+    objects::SharedRequests::of_process().clear();
     watch::tracker.matched_messages.clear();
 }
 
@@ -45,8 +47,12 @@ bool is_last_instance() {
     return state.sessions() + (state.world_is_open() ? 1 : 0) == 1;
 }
 
+bool leaks_are_asked_for() {
+    return settings().report_leaks || settings().strict;
+}
+
 void note_leaks_of(InstanceId instance, Site site, Notices &notices) {
-    if (!settings().report_leaks && !settings().strict) return;
+    if (!leaks_are_asked_for()) return;
     const bool last = is_last_instance();
     const auto ending = [&](InstanceId owner) { return ends_with(owner, instance, last); };
     std::vector<objects::LeakGroup> leaks = objects::all_leak_groups(ending);

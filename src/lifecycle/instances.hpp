@@ -10,6 +10,8 @@ namespace exeunt::lifecycle {
 // Whether no other instance is open. Objects that belong to no instance end with the last one.
 bool is_last_instance();
 
+bool leaks_are_asked_for();
+
 // Reports the objects that `instance` leaks, if the settings ask for that.
 void note_leaks_of(objects::InstanceId instance, Site site, Notices &notices);
 

@@ -1,6 +1,7 @@
 #include "objects/leak_groups.hpp"
 
 #include "objects/registry.hpp"
+#include "objects/shared_requests.hpp"
 #include "util/job.hpp"
 #include "watch/track/tracker.hpp"
 
@@ -19,10 +20,7 @@ void count_requests(Kind kind, LeakCount &count) {
     });
 }
 
-} // namespace
-
-std::vector<LeakGroup> leak_groups(std::initializer_list<Kind> kinds,
-                                   const InstanceFilter &wanted) {
+LeakCount count_kinds(std::initializer_list<Kind> kinds, const InstanceFilter &wanted) {
     LeakCount count;
     for (const Kind kind : kinds) {
         if (kind == Kind::request || kind == Kind::message) {
@@ -37,13 +35,24 @@ std::vector<LeakGroup> leak_groups(std::initializer_list<Kind> kinds,
                 count.add(kind, object.made);
         });
     }
-    return count.largest_first();
+    return count;
+}
+
+} // namespace
+
+std::vector<LeakGroup> leak_groups(std::initializer_list<Kind> kinds) {
+    return count_kinds(kinds, {}).largest_first();
 }
 
 std::vector<LeakGroup> all_leak_groups(const InstanceFilter &wanted) {
-    return leak_groups({Kind::comm, Kind::window, Kind::datatype, Kind::file, Kind::op, Kind::group,
-                        Kind::info, Kind::errhandler, Kind::keyval, Kind::request, Kind::message},
-                       wanted);
+    LeakCount count =
+        count_kinds({Kind::comm, Kind::window, Kind::datatype, Kind::file, Kind::op, Kind::group,
+                     Kind::info, Kind::errhandler, Kind::keyval, Kind::request, Kind::message},
+                    wanted);
+    if (counts_shared_requests && (!wanted || wanted(no_instance)))
+        for (const auto &[site, open] : SharedRequests::of_process().open())
+            count.add(Kind::request, site, open);
+    return count.largest_first();
 }
 
 } // namespace exeunt::objects

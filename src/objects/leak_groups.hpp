@@ -22,16 +22,16 @@ struct LeakGroup {
 using InstanceFilter = std::function<bool(InstanceId)>;
 
 // The largest first. Predefined and released objects are left out.
-std::vector<LeakGroup> leak_groups(std::initializer_list<Kind> kinds,
-                                   const InstanceFilter &wanted = {});
+std::vector<LeakGroup> leak_groups(std::initializer_list<Kind> kinds);
 
+// Also the requests that take none of the engine's room.
 std::vector<LeakGroup> all_leak_groups(const InstanceFilter &wanted = {});
 
 class LeakCount {
 public:
-    void add(Kind kind, Site made) {
+    void add(Kind kind, Site made, std::uint64_t count = 1) {
         LeakGroup &group = by_site_[{symbolize::identity_of(made.return_address), made.call, kind}];
-        group = {kind, made, group.count + 1};
+        group = {kind, made, group.count + count};
     }
 
     [[nodiscard]] std::vector<LeakGroup> largest_first() const {

@@ -18,4 +18,6 @@ libcore_la_SOURCES += \
 	src/objects/lock_rules.hpp \
 	src/objects/object.hpp \
 	src/objects/registry.cpp \
-	src/objects/registry.hpp
+	src/objects/registry.hpp \
+	src/objects/shared_requests.cpp \
+	src/objects/shared_requests.hpp

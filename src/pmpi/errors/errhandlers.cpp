@@ -1,5 +1,6 @@
 #include "pmpi/errors/errhandlers.hpp"
 
+#include "objects/shared_requests.hpp"
 #include "pmpi/errors/errors.hpp"
 #include "pmpi/errors/file_errors.hpp"
 #include "watch/track/request_rules.hpp"
@@ -32,6 +33,8 @@ void doubt_failed_call(Slot &slot) {
     limit_proof(tracker.limits.messages(), LimitReason::handler_ran);
     watch::doubt_awaited_requests(tracker, slot);
     slot.focus = nullptr;
+    if (slot.frame.call.get()->is(CallClass::completes))
+        objects::SharedRequests::of_process().clear();
     registry.visit_comm_states([&](const Object &object) {
         const std::vector<watch::CollectiveLog::Entry> recent =
             object.comm_state->log.view().recent;

@@ -5,8 +5,10 @@
 #include "lifecycle/exit.hpp"
 #include "lifecycle/finalize/finalize.hpp"
 #include "lifecycle/init_timeout.hpp"
+#include "lifecycle/instances.hpp"
 #include "lifecycle/releases.hpp"
 #include "lifecycle/watching.hpp"
+#include "objects/shared_requests.hpp"
 #include "pmpi/comm/world_ranks.hpp"
 #include "pmpi/errors/causes.hpp"
 #include "pmpi/errors/errors.hpp"
@@ -112,6 +114,7 @@ void begin_instance(Slot &slot, InstanceId instance, MPI_Group world) {
     lifecycle::released_collectively.reopen();
     lifecycle::prepare_for_fork_and_exit();
     watch_for_last_requests();
+    objects::counts_shared_requests = lifecycle::leaks_are_asked_for() && !job().ranks_may_fail;
     engine::keep_core_from_children();
 }
 

@@ -115,6 +115,7 @@ int complete_some(Slot &slot, const Function &call, int count, MPI_Request *hand
     for (int nth = 0; nth < how_many; nth++) {
         if (static_cast<std::size_t>(indices[nth]) >= given.size()) continue;
         slot.polls().note_progress();
+        end_if_shared(given[indices[nth]], &handles[indices[nth]]);
         finish(given[indices[nth]], slot.awaited.started(), statuses, nth);
     }
     return error;
@@ -122,9 +123,12 @@ int complete_some(Slot &slot, const Function &call, int count, MPI_Request *hand
 
 } // namespace
 
-EXEUNT_HOT bool Completion::complete_all(const Slot &slot, const MPI_Status *statuses) {
+EXEUNT_HOT bool Completion::complete_all(const Slot &slot, const MPI_Request *variables,
+                                         const MPI_Status *statuses) {
     const std::span<const MPI_Request> handles = awaited_handles(slot);
     const std::uint64_t started = slot.awaited.started();
+    if (objects::counts_shared_requests) [[unlikely]]
+        for (const MPI_Request &given : handles) end_if_shared(given, variables++);
     bool any_was_active = false;
     const std::span rest =
         tracker.requests.complete_leading_plain(handles, key_of, started, any_was_active);
@@ -135,6 +139,7 @@ EXEUNT_HOT bool Completion::complete_all(const Slot &slot, const MPI_Status *sta
 
 void Completion::write_off(const Slot &slot, const MPI_Request *handles) {
     for (const MPI_Request &given : awaited_handles(slot)) {
+        end_if_shared(given, handles);
         const bool is_gone = *handles++ == MPI_REQUEST_NULL;
         if (Request *request = tracker.requests.claim(to_handle(given), slot.awaited.started()))
             write_off_request(tracker, *request, is_gone);
@@ -149,7 +154,7 @@ int wait_all(Slot &slot, Forward forward, int count, MPI_Request *handles, MPI_S
                           ? wait_for_all_requests(
                                 slot, forward, {handles, static_cast<std::size_t>(count)}, statuses)
                           : block(slot, forward, Waiting::all_requests);
-    if (completion.succeeds(error)) Completion::complete_all(slot, statuses);
+    if (completion.succeeds(error)) Completion::complete_all(slot, handles, statuses);
     return error;
 }
 

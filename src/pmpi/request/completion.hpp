@@ -29,7 +29,8 @@ public:
 
     // Returns whether any was active: a test also succeeds on null and inactive requests, again
     // and again.
-    static bool complete_all(const Slot &slot, const MPI_Status *statuses);
+    static bool complete_all(const Slot &slot, const MPI_Request *variables,
+                             const MPI_Status *statuses);
 
 private:
     [[gnu::cold]] static void write_off(const Slot &slot, const MPI_Request *handles);
@@ -51,7 +52,7 @@ template <class Function>
     Completion completion(slot, count, handles);
     const int error = forward();
     if (completion.succeeds(error) && (flag == nullptr || *flag != 0) &&
-        Completion::complete_all(slot, statuses))
+        Completion::complete_all(slot, handles, statuses))
         slot.polls().note_progress();
     return error;
 }

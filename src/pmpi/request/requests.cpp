@@ -25,6 +25,10 @@ void for_each_persistent(int count, const MPI_Request *handles, Action action) {
 
 } // namespace
 
+void begin_shared(const Slot &slot, const MPI_Request *variable) {
+    objects::SharedRequests::of_process().begin(variable, slot.site());
+}
+
 int begin_request(Slot &slot, Forward forward, WaitTraits traits, const Object *object,
                   MPI_Request *request) {
     const int error = call_on_file(forward, object);
@@ -67,6 +71,7 @@ int start(Slot &slot, Forward forward, int count, const MPI_Request *handles) {
 
 int free_request(Slot & /*slot*/, Forward forward, const MPI_Request *handle) {
     if (handle == nullptr) return forward();
+    end_if_shared(*handle, handle);
     const ScopeExit settle([&, given = to_handle(*handle), started = tracker.requests.started()] {
         Request *request =
             *handle == MPI_REQUEST_NULL ? tracker.requests.claim(given, started) : nullptr;
@@ -78,7 +83,9 @@ int free_request(Slot & /*slot*/, Forward forward, const MPI_Request *handle) {
 }
 
 int cancel_request(Slot & /*slot*/, Forward forward, const MPI_Request *handle) {
-    if (handle != nullptr) watch::cancel_request(tracker, to_handle(*handle));
+    if (handle == nullptr) return forward();
+    end_if_shared(*handle, handle);
+    watch::cancel_request(tracker, to_handle(*handle));
     return forward();
 }
 

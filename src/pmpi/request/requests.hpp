@@ -1,6 +1,7 @@
 // Beginning requests, and blocking where there is no peer to name.
 #pragma once
 
+#include "objects/shared_requests.hpp"
 #include "pmpi/handles.hpp"
 #include "util/scope.hpp"
 #include "watch/track/request_rules.hpp"
@@ -11,6 +12,14 @@ using watch::DependencyKind;
 using watch::WaitTraits;
 
 enum class Form : std::uint8_t { blocking, nonblocking, persistent };
+
+[[gnu::cold]] void begin_shared(const Slot &slot, const MPI_Request *variable);
+
+// `given` is what the program's variable held before the call.
+inline void end_if_shared(MPI_Request given, const MPI_Request *variable) {
+    if (objects::counts_shared_requests && engine::is_shared_request(to_handle(given))) [[unlikely]]
+        objects::SharedRequests::of_process().end(variable);
+}
 
 // Makes the record for a request that a call has just returned, unless there is nothing to wait
 // for.
@@ -23,7 +32,11 @@ struct Recorder {
     [[gnu::always_inline]] watch::Request *operator()(int error) const {
         if (error != MPI_SUCCESS) [[unlikely]]
             return nullptr;
-        if (engine::is_shared_request(to_handle(*request))) return nullptr;
+        if (engine::is_shared_request(to_handle(*request))) {
+            if (objects::counts_shared_requests) [[unlikely]]
+                begin_shared(slot, request);
+            return nullptr;
+        }
         return &tracker.requests.add(to_handle(*request), slot.site(), form == Form::persistent,
                                      line);
     }
