@@ -16,6 +16,8 @@ libexeunt_la_SOURCES += \
 	src/pmpi/comm/world_ranks.hpp \
 	src/pmpi/entry.cpp \
 	src/pmpi/entry.hpp \
+	src/pmpi/errors/abort_signal.cpp \
+	src/pmpi/errors/abort_signal.hpp \
 	src/pmpi/errors/arguments.cpp \
 	src/pmpi/errors/arguments.hpp \
 	src/pmpi/errors/causes.cpp \

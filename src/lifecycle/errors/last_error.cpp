@@ -12,8 +12,7 @@
 namespace exeunt::lifecycle {
 namespace {
 
-// A program that has finalized in good order more than this many blocking calls after an error has
-// dealt with it.
+// A program that has made more than this many blocking calls after an error has dealt with it.
 constexpr std::uint64_t most_calls_since = 8;
 
 struct LastError {
@@ -28,11 +27,6 @@ struct LastError {
 bool claim(FailedCall &failed) {
     const std::uint64_t line = symbolize::key_of(Modules(), failed.site.return_address);
     return claim_report(mix(line, hash_text(failed.error)) | 2, &failed);
-}
-
-bool is_recent(LastError &last) {
-    const std::lock_guard guard(last.lock);
-    return last.failed && (last.slot->read_sequence() - last.sequence) / 2 <= most_calls_since;
 }
 
 } // namespace
@@ -52,6 +46,14 @@ std::optional<FailedCall> last_error() {
     return last.failed;
 }
 
+std::optional<FailedCall> recent_error() {
+    auto &last = immortal<LastError>();
+    const std::lock_guard guard(last.lock);
+    if (!last.failed || (last.slot->read_sequence() - last.sequence) / 2 > most_calls_since)
+        return std::nullopt;
+    return last.failed;
+}
+
 std::vector<std::string> earlier_error_lines(const FailedCall &failed, const std::string &whose) {
     report::Notice notice = to_notice(failed);
     notice.details.insert(notice.details.begin(), whose + " last MPI error: " + notice.headline);
@@ -60,7 +62,7 @@ std::vector<std::string> earlier_error_lines(const FailedCall &failed, const std
 
 void inquire_before_finalize() {
     auto &last = immortal<LastError>();
-    std::optional<FailedCall> failed = is_recent(last) ? last_error() : std::nullopt;
+    std::optional<FailedCall> failed = recent_error();
     if (!failed) return;
     last.is_ours_to_report = claim(*failed);
     const std::lock_guard guard(last.lock);

@@ -10,6 +10,8 @@ void remember_error(FailedCall failed);
 
 // A copy.
 std::optional<FailedCall> last_error();
+// The same, if it is among its thread's last calls.
+std::optional<FailedCall> recent_error();
 
 // For another report's details. The first line starts with `whose`.
 std::vector<std::string> earlier_error_lines(const FailedCall &failed, const std::string &whose);

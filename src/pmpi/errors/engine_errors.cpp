@@ -2,6 +2,7 @@
 
 #include "lifecycle/errors/inquiry.hpp"
 #include "lifecycle/errors/last_error.hpp"
+#include "pmpi/errors/abort_signal.hpp"
 #include "pmpi/errors/diagnosis.hpp"
 #include "pmpi/errors/errors.hpp"
 #include "pmpi/errors/own_stack.hpp"
@@ -92,6 +93,7 @@ void note_handled_error(Site site, int code) {
         const Slot &slot = watch::own_slot();
         std::optional<FailedCall> failed = take_raised(slot, site);
         lifecycle::remember_error(failed ? std::move(*failed) : diagnose(slot, site, code));
+        explain_last_error_at_sigabrt();
     });
 }
 

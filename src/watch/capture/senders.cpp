@@ -59,7 +59,7 @@ void add_collective(const SenderQuery &query, std::vector<Sent> &all) {
                    made_at({args.call, entry->return_address}, query)});
     if (const auto shares = tracker.slots.shares_of(query.object, query.ordinal))
         if (const auto bytes = shares->sent.of(query.member))
-            all.back().share = Sent::Share{member, *bytes};
+            all.back().share = Share{member, *bytes};
     if (query.with_lines)
         all.back().stack =
             symbolize::users_frames(first_stacks.find(entry->return_address, args.bytes));

@@ -21,14 +21,14 @@ struct SenderQuery {
     bool with_lines = false; // that takes long, so only the one sender is asked for them
 };
 
+// What a rank sent to the receiver in a collective whose sizes vary.
+struct Share {
+    int member = 0; // the sender's rank in the object
+    std::int64_t bytes = 0;
+};
+
 // A message, or a rank's part in a collective.
 struct Sent {
-    // What it sent to the receiver, if that is not `bytes`.
-    struct Share {
-        int member = 0; // the sender's rank in the object
-        std::int64_t bytes = 0;
-    };
-
     ObjectId object = no_object;
     int tag = any_tag;        // none for a collective
     std::uint64_t number = 0; // among those with its key; 0 if not known
