@@ -19,7 +19,7 @@
 // run: nonblocking
 // needs: openmpi
 // stderr: rank 1 sends 40 bytes to this rank, which expects 16 bytes
-// run: allgather
+// run: alltoall
 // stderr: sends 40 bytes to
 // stderr: expects 16 bytes
 #include "mpi_test.h"
@@ -77,7 +77,7 @@ int main(int argc, char **argv) {
     } else if (is_run(argv, "nonblocking")) {
         gather_later(count, four);
     } else {
-        MPI_Allgather(out, 10, type, in, 4, type, comm); // site: allgather
+        MPI_Alltoall(out, 10, type, in, 4, type, comm); // site: alltoall
     }
     MPI_Barrier(MPI_COMM_WORLD);
     MPI_Finalize();
