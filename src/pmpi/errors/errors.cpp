@@ -12,6 +12,7 @@ namespace exeunt::pmpi {
 namespace {
 
 constinit Relaxed<bool> default_was_fatal{true};
+constinit Relaxed<bool> had_other_default{false};
 constinit Relaxed<bool> aborts_alone{false};
 
 // For each type of handle that has an error handler.
@@ -86,6 +87,10 @@ bool defaults_are_fatal() {
            is_fatal(Kind::comm, to_handle(MPI_COMM_SELF));
 }
 
+bool defaults_were_always_fatal() {
+    return state.world_is_open() && !had_other_default;
+}
+
 int raise(Slot &slot, const Object *object, int code, const Explanation &explanation) {
     const bool engine_may_vanish =
         state.phase() == lifecycle::Phase::finalizing && finalizing_thread != &slot;
@@ -149,6 +154,9 @@ void remember_default_handler() {
     const Object *target = default_target();
     default_was_fatal = target == nullptr || is_fatal(Kind::comm, target->handle);
     if (!default_was_fatal) may_handle_errors = true; // the launcher may have chosen the handler
+    if (!is_fatal(Kind::comm, to_handle(MPI_COMM_WORLD)) ||
+        !is_fatal(Kind::comm, to_handle(MPI_COMM_SELF)))
+        had_other_default = true;
 }
 
 } // namespace exeunt::pmpi

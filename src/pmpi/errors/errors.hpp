@@ -40,6 +40,8 @@ bool is_fatal(Kind kind, Handle handle);
 // Whether an error that has no object is sure to end the job, whichever of MPI_COMM_WORLD and
 // MPI_COMM_SELF the engine raises it on.
 bool defaults_are_fatal();
+// The same ever since init. It does not ask the engine.
+bool defaults_were_always_fatal();
 
 // While it lives, errors on a communicator are returned.
 class ErrorsReturn {

@@ -10,18 +10,22 @@ namespace {
 // In doubt an error counts as handled, since the job may go on.
 bool will_be_fatal(Kind kind, const void *object) {
     if (!may_handle_errors) return true;
-    // The engine may hold a lock now that a question about the handler would need.
-    if (concurrent || !state.usable()) return false;
-    if (object == nullptr) return defaults_are_fatal();
+    if (!state.usable()) return false;
+    // The engine may hold a lock now that a question about a handler would need.
+    const bool may_ask = !concurrent;
+    const bool by_default = may_ask ? defaults_are_fatal() : defaults_were_always_fatal();
+    if (object == nullptr) return by_default;
     // Each of MPICH's objects starts with its handle, which the standard ABI translates.
     if (!engine::marks_built_in_handles) return false;
     const Object *record = registry.find(kind, to_handle(*static_cast<const int *>(object)));
-    return record != nullptr && record->is_live() && is_fatal(kind, record->handle) &&
-           (record->has_own_errhandler || defaults_are_fatal());
+    if (record == nullptr || !record->is_live()) return false;
+    if (may_ask)
+        return is_fatal(kind, record->handle) && (record->has_own_errhandler || by_default);
+    return by_default && watched(record) != nullptr &&
+           (record->predefined || !record->has_own_errhandler);
 }
 
 int raise_in(const char *symbol, Kind kind, void *object, const char *function, int code) {
-
     engine::load();
     auto *own = reinterpret_cast<int (*)(void *, const char *, int)>(engine::symbol(symbol));
     return raise_engine_error(code, will_be_fatal(kind, object), function,
