@@ -18,9 +18,17 @@ constexpr itimerspec longest_delay{.it_interval = {}, .it_value = {.tv_sec = 15,
 
 constinit struct sigaction replaced {};
 
+void mask_sigabrt(int how) {
+    sigset_t only_sigabrt{};
+    sigemptyset(&only_sigabrt);
+    sigaddset(&only_sigabrt, SIGABRT);
+    pthread_sigmask(how, &only_sigabrt, nullptr);
+}
+
 // A report is not safe in a signal handler. If the C library has aborted with a lock held, this
 // timer ends the process.
 bool raise_again_later() {
+    mask_sigabrt(SIG_UNBLOCK);
     sigevent event{};
     event.sigev_notify = SIGEV_SIGNAL;
     event.sigev_signo = SIGABRT;
@@ -53,10 +61,7 @@ void on_sigabrt(int signal, siginfo_t *info, void *context) {
         if_there_is_memory(report_last_error);
 
     // It comes when this handler has returned, so a core file has the program's own stack.
-    sigset_t only_sigabrt{};
-    sigemptyset(&only_sigabrt);
-    sigaddset(&only_sigabrt, SIGABRT);
-    pthread_sigmask(SIG_BLOCK, &only_sigabrt, nullptr);
+    mask_sigabrt(SIG_BLOCK);
     static_cast<void>(raise(SIGABRT));
 }
 
@@ -71,7 +76,7 @@ void explain_last_error_at_sigabrt() {
     if (replaced.sa_handler != SIG_DFL && !is_engines) return;
     struct sigaction ours {};
     ours.sa_sigaction = on_sigabrt;
-    ours.sa_flags = SA_SIGINFO | SA_NODEFER;
+    ours.sa_flags = SA_SIGINFO; // with SA_NODEFER, the watch could not tell when it is not running
     sigaction(SIGABRT, &ours, nullptr);
 }
 
