@@ -5,7 +5,7 @@
 #include "report/notice.hpp"
 #include "util/site.hpp"
 #include "watch/schema/senders.hpp"
-#include "watch/track/share_log.hpp"
+#include "watch/track/errors/share_log.hpp"
 #include "watch/track/wait_record.hpp"
 
 #include <optional>

@@ -5,7 +5,7 @@
 #include "pmpi/errors/own_stack.hpp"
 #include "pmpi/request/requests.hpp"
 #include "watch/track/collective_rules.hpp"
-#include "watch/track/first_stacks.hpp"
+#include "watch/track/errors/first_stacks.hpp"
 
 namespace exeunt::pmpi {
 

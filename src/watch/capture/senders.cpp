@@ -1,7 +1,7 @@
 #include "watch/capture/senders.hpp"
 
 #include "objects/registry.hpp"
-#include "watch/track/first_stacks.hpp"
+#include "watch/track/errors/first_stacks.hpp"
 #include "watch/track/tracker.hpp"
 
 #include <algorithm>

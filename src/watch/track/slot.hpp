@@ -8,10 +8,10 @@
 #include "util/threading.hpp"
 #include "watch/schema/call_sequence.hpp"
 #include "watch/track/awaited_handles.hpp"
-#include "watch/track/call_arguments.hpp"
+#include "watch/track/errors/call_arguments.hpp"
+#include "watch/track/errors/send_log.hpp"
+#include "watch/track/errors/share_log.hpp"
 #include "watch/track/poll_sampler.hpp"
-#include "watch/track/send_log.hpp"
-#include "watch/track/share_log.hpp"
 #include "watch/track/wait_record.hpp"
 
 #include <array>

@@ -1,11 +1,14 @@
 libcore_la_SOURCES += \
 	src/watch/track/awaited_handles.cpp \
 	src/watch/track/awaited_handles.hpp \
-	src/watch/track/call_arguments.hpp \
 	src/watch/track/collective_log.cpp \
 	src/watch/track/collective_log.hpp \
 	src/watch/track/collective_rules.hpp \
-	src/watch/track/first_stacks.hpp \
+	src/watch/track/errors/call_arguments.hpp \
+	src/watch/track/errors/first_stacks.hpp \
+	src/watch/track/errors/send_log.hpp \
+	src/watch/track/errors/share_log.cpp \
+	src/watch/track/errors/share_log.hpp \
 	src/watch/track/freed_receives.hpp \
 	src/watch/track/ledger.cpp \
 	src/watch/track/ledger.hpp \
@@ -18,9 +21,6 @@ libcore_la_SOURCES += \
 	src/watch/track/request_rules.hpp \
 	src/watch/track/requests.cpp \
 	src/watch/track/requests.hpp \
-	src/watch/track/send_log.hpp \
-	src/watch/track/share_log.cpp \
-	src/watch/track/share_log.hpp \
 	src/watch/track/slot.cpp \
 	src/watch/track/slot.hpp \
 	src/watch/track/tracker.hpp \

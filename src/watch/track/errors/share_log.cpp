@@ -1,4 +1,4 @@
-#include "watch/track/share_log.hpp"
+#include "watch/track/errors/share_log.hpp"
 
 #include "util/out_of_memory.hpp"
 
