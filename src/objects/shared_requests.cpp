@@ -25,10 +25,13 @@ void SharedRequests::end(const void *variable) {
     const std::lock_guard guard(lock_);
     const auto known = last_begun_.extract(variable);
     const auto own = known ? counts_.find(known.mapped()) : counts_.end();
-    const bool is_known = own != counts_.end();
-    const auto last = is_known ? std::next(own) : counts_.end();
-    for (auto site = is_known ? own : counts_.begin(); site != last;)
-        site = --site->second == 0 ? counts_.erase(site) : std::next(site);
+    const auto take_one = [&](auto site) {
+        return --site->second == 0 ? counts_.erase(site) : std::next(site);
+    };
+    if (own != counts_.end())
+        take_one(own);
+    else
+        for (auto site = counts_.begin(); site != counts_.end();) site = take_one(site);
 }
 
 void SharedRequests::clear() {
