@@ -37,7 +37,7 @@ void retire_the_rest(InstanceId instance, bool last, Site site) {
     for (const auto &unfreed : attr::keyvals.unfreed())
         attr::keyvals.free(attr::keyvals.at(unfreed.number), site);
     watch::tracker.requests.clear();
-    objects::SharedRequests::of_process().clear();
+    if (objects::counts_shared_requests) objects::SharedRequests::of_process().clear();
     watch::tracker.matched_messages.clear();
 }
 

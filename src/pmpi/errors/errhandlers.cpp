@@ -33,7 +33,7 @@ void doubt_failed_call(Slot &slot) {
     limit_proof(tracker.limits.messages(), LimitReason::handler_ran);
     watch::doubt_awaited_requests(tracker, slot);
     slot.focus = nullptr;
-    if (slot.frame.call.get()->is(CallClass::completes))
+    if (objects::counts_shared_requests && slot.frame.call.get()->is(CallClass::completes))
         objects::SharedRequests::of_process().clear();
     registry.visit_comm_states([&](const Object &object) {
         const std::vector<watch::CollectiveLog::Entry> recent =
