@@ -26,6 +26,11 @@ bool has_fatal_handler(Get get, Handle handle) {
     return fatal;
 }
 
+bool world_and_self_are_fatal() {
+    return is_fatal(Kind::comm, to_handle(MPI_COMM_WORLD)) &&
+           is_fatal(Kind::comm, to_handle(MPI_COMM_SELF));
+}
+
 // MPI 4.0 moved errors that have no object from MPI_COMM_WORLD to MPI_COMM_SELF. Programs that
 // have never set the latter's handler mean the former's.
 const Object *default_target() {
@@ -83,8 +88,7 @@ bool is_fatal(Kind kind, Handle handle) {
 }
 
 bool defaults_are_fatal() {
-    return state.world_is_open() && is_fatal(Kind::comm, to_handle(MPI_COMM_WORLD)) &&
-           is_fatal(Kind::comm, to_handle(MPI_COMM_SELF));
+    return state.world_is_open() && world_and_self_are_fatal();
 }
 
 bool defaults_were_always_fatal() {
@@ -154,9 +158,7 @@ void remember_default_handler() {
     const Object *target = default_target();
     default_was_fatal = target == nullptr || is_fatal(Kind::comm, target->handle);
     if (!default_was_fatal) may_handle_errors = true; // the launcher may have chosen the handler
-    if (!is_fatal(Kind::comm, to_handle(MPI_COMM_WORLD)) ||
-        !is_fatal(Kind::comm, to_handle(MPI_COMM_SELF)))
-        had_other_default = true;
+    if (!world_and_self_are_fatal()) had_other_default = true;
 }
 
 } // namespace exeunt::pmpi
